@@ -1,0 +1,6 @@
+#ifndef MASK_CONVERSION_LLVMPASSES_TD
+#define MASK_CONVERSION_LLVMPASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+#endif // MASK_CONVERSION_LLVMPASSES_TD

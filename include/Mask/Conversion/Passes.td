@@ -1,0 +1,5 @@
+// The passes that lower one level of abstraction to the next, by result.
+
+include "Mask/Conversion/LLVMPasses.td"
+include "Mask/Conversion/ReferencePasses.td"
+include "Mask/Conversion/VectorPasses.td"

@@ -1,0 +1,8 @@
+set(LLVM_TARGET_DEFINITIONS MaskOps.td)
+mlir_tablegen(MaskDialect.h.inc -gen-dialect-decls -dialect=mask)
+mlir_tablegen(MaskDialect.cpp.inc -gen-dialect-defs -dialect=mask)
+mlir_tablegen(MaskTypes.h.inc -gen-typedef-decls -typedefs-dialect=mask)
+mlir_tablegen(MaskTypes.cpp.inc -gen-typedef-defs -typedefs-dialect=mask)
+mlir_tablegen(MaskOps.h.inc -gen-op-decls)
+mlir_tablegen(MaskOps.cpp.inc -gen-op-defs)
+add_public_tablegen_target(MaskIRIncGen)

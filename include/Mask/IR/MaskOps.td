@@ -1,0 +1,3 @@
+// The ops of the mask dialect.
+
+include "Mask/IR/MaskBase.td"

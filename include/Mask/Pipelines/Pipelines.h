@@ -1,0 +1,48 @@
+// The pipelines that take a whole module to loops, vectors or LLVM.
+
+#ifndef MASK_PIPELINES_PIPELINES_H
+#define MASK_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::mask {
+
+/// The options of `mask-lower-to-vector` and `mask-lower-to-llvm`.
+struct CPUPipelineOptions : PassPipelineOptions<CPUPipelineOptions> {
+  Option<std::string> strategy{
+      *this, "strategy", llvm::cl::init("auto"),
+      llvm::cl::desc("How to treat a ragged edge: auto, mask, peel, overlap, "
+                     "pad or pad-mask")};
+  Option<std::string> triple{
+      *this, "triple", llvm::cl::desc("Target triple (default: the host's)")};
+  Option<std::string> cpu{
+      *this, "cpu",
+      llvm::cl::desc("A CPU name or 'native' (default: the baseline)")};
+  Option<std::string> features{
+      *this, "features", llvm::cl::desc("CPU features, such as +avx2,-fma")};
+  Option<int64_t> vectorBits{
+      *this, "vector-bits", llvm::cl::init(0),
+      llvm::cl::desc("The register width to use (default: the CPU's)")};
+  ListOption<int64_t> tileSizes{
+      *this, "tile-sizes",
+      llvm::cl::desc("Register-tile sizes for each op's innermost loops; 0 "
+                     "leaves a loop to the compiler")};
+  Option<bool> reassociate{*this, "reassociate", llvm::cl::init(true),
+                           llvm::cl::desc("Allow reordering reductions")};
+};
+
+/// `mask-lower-to-loops`: the scalar reference, on memrefs.
+void buildLowerToLoopsPipeline(OpPassManager &pm);
+
+/// `mask-lower-to-vector`: leaves vector, scf, memref and arith ops.
+void buildLowerToVectorPipeline(OpPassManager &pm,
+                                const CPUPipelineOptions &options);
+
+/// `mask-lower-to-llvm`: the same, then on to the LLVM dialect.
+void buildLowerToLLVMPipeline(OpPassManager &pm,
+                              const CPUPipelineOptions &options);
+
+} // namespace mlir::mask
+
+#endif // MASK_PIPELINES_PIPELINES_H

@@ -1,0 +1,6 @@
+#ifndef MASK_TRANSFORMS_TILEPASSES_TD
+#define MASK_TRANSFORMS_TILEPASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+#endif // MASK_TRANSFORMS_TILEPASSES_TD

@@ -1,0 +1,5 @@
+#include "Stages.h"
+
+using namespace mlir;
+
+void mask::buildLowerToLoopsPipeline(OpPassManager &pm) {}

@@ -1,0 +1,31 @@
+// Registers the dialects, passes and pipelines.
+
+#include "Mask/Conversion/Passes.h"
+#include "Mask/Mask.h"
+#include "Mask/Transforms/Passes.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/Pass/PassRegistry.h"
+
+using namespace mlir;
+
+void mask::registerDialects(DialectRegistry &registry) {
+  // A module may hold any upstream op, and each needs its own interfaces to be
+  // bufferized and lowered.
+  registerAllDialects(registry);
+  registerAllExtensions(registry);
+}
+
+void mask::registerPasses() {
+  registerMaskTransformsPasses();
+  registerMaskConversionPasses();
+  PassPipelineRegistration<>("mask-lower-to-loops",
+                             "Lower to plain scalar loops: the reference",
+                             buildLowerToLoopsPipeline);
+  PassPipelineRegistration<CPUPipelineOptions>(
+      "mask-lower-to-vector", "Lower linalg and mask ops to the vector dialect",
+      buildLowerToVectorPipeline);
+  PassPipelineRegistration<CPUPipelineOptions>(
+      "mask-lower-to-llvm", "Lower linalg and mask ops to the LLVM dialect",
+      buildLowerToLLVMPipeline);
+}

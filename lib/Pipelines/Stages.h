@@ -1,0 +1,30 @@
+// The stages that the CPU pipelines are made of, in their order.
+
+#ifndef MASK_LIB_PIPELINES_STAGES_H
+#define MASK_LIB_PIPELINES_STAGES_H
+
+#include "Mask/Pipelines/Pipelines.h"
+
+namespace mlir::mask {
+
+/// Records the target on the module.
+void addTargetStage(OpPassManager &pm, const CPUPipelineOptions &options);
+
+/// From tensors to linalg and mask ops on memrefs.
+void addTensorStage(OpPassManager &pm, const CPUPipelineOptions &options);
+
+/// Removes buffers, and tiles too large for the registers.
+void addTileStage(OpPassManager &pm);
+
+/// Drops the masks, pads and loads of register tiles that are not needed.
+void addTileCleanupStage(OpPassManager &pm);
+
+/// Turns `math` ops into vector arithmetic.
+void addMathStage(OpPassManager &pm);
+
+/// From vectors to the LLVM dialect.
+void addLLVMStage(OpPassManager &pm);
+
+} // namespace mlir::mask
+
+#endif // MASK_LIB_PIPELINES_STAGES_H

@@ -1,0 +1,1 @@
+add_mask_tool(mask-opt mask-opt)

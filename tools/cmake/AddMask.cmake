@@ -1,0 +1,36 @@
+# The settings that all of Mask's own targets share.
+function(mask_configure_target name)
+  target_compile_features(${name} PUBLIC cxx_std_17)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
+                        CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+  target_compile_options(${name} PRIVATE -Wall -Wextra -Wno-unused-parameter
+    $<$<BOOL:${MASK_WERROR}>:-Werror>
+    "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  add_dependencies(${name} MaskIncGen)
+  if(name STREQUAL "MaskIR")
+    target_precompile_headers(${name} PRIVATE
+      ${PROJECT_SOURCE_DIR}/lib/Precompiled.h)
+  else()
+    target_precompile_headers(${name} REUSE_FROM MaskIR)
+  endif()
+endfunction()
+
+# One layer: every source file under `directory`, linked to the layers in ARGN.
+function(add_mask_library name directory)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+  add_library(${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/lib/Precompiled.h)
+  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_libraries(${name} PUBLIC ${ARGN})
+  mask_configure_target(${name})
+endfunction()
+
+# An executable from the source files under `directory`.
+function(add_mask_tool name directory)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE MaskPipelines ${ARGN})
+  mask_configure_target(${name})
+  # CMake would pass -fPIE, which the precompiled header was not built with.
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+  target_compile_options(${name} PRIVATE -fPIC)
+endfunction()
