@@ -1,1 +1,1 @@
-add_mask_tool(mask-opt mask-opt)
+add_mask_executable(mask-opt mask-opt)

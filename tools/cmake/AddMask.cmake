@@ -25,7 +25,7 @@ function(add_mask_library name directory)
 endfunction()
 
 # An executable from the source files under `directory`.
-function(add_mask_tool name directory)
+function(add_mask_executable name directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
   add_executable(${name} ${sources})
   target_link_libraries(${name} PRIVATE MaskPipelines ${ARGN})

@@ -1,0 +1,43 @@
+"""The lit suite. docs/development.md lists its features and substitutions."""
+
+import os
+import platform
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+
+config: Any = globals()["config"]
+
+config.name = "Mask"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs", "Benchmark"]
+config.test_source_root = str(Path(config.mask_source_dir, "test"))
+config.test_exec_root = str(Path(config.mask_binary_dir, "test"))
+
+config.environment["PATH"] = os.pathsep.join(
+    [f"{config.mask_binary_dir}/bin", config.llvm_tools_dir, os.environ["PATH"]]
+)
+config.substitutions += [
+    ("%{source}", config.mask_source_dir),
+    ("%{build}", config.mask_binary_dir),
+    ("%{python}", sys.executable),
+]
+
+HOST_FEATURES = {
+    "host-avx2": {"avx2", "fma", "f16c", "bmi2"},
+    "host-avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"},
+}
+cpu_flags = set(Path("/proc/cpuinfo").read_text().split())
+config.available_features.add(f"host-{platform.machine()}")
+config.available_features.update(
+    name for name, flags in HOST_FEATURES.items() if flags <= cpu_flags
+)
+
+# A cross test needs the emulator and a C library to link with.
+for arch in ("aarch64", "riscv64"):
+    if shutil.which(f"qemu-{arch}") and Path(f"/usr/{arch}-linux-gnu/lib/libc.a").exists():
+        config.available_features.add(f"qemu-{arch}")
