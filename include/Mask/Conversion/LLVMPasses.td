@@ -3,4 +3,41 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ExpandForLLVMPass : Pass<"mask-expand-for-llvm"> {
+  let summary = "Expand the ops that upstream's LLVM conversions leave alone";
+  let description = [{
+    Turns a strided `memref.copy` into loops, so that no run-time library is
+    needed, and expands `vector.mask`, `vector.multi_reduction` and
+    `vector.scan`. Arithmetic on `bf16` goes through `f32`, and its conversions
+    become bit operations.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect",
+    "ub::UBDialect", "vector::VectorDialect"
+  ];
+}
+
+def PrepareForLLVMPass : Pass<"mask-prepare-for-llvm"> {
+  let summary = "Fix how masks are made and stored, ahead of the conversion";
+  let description = [{
+    Gives each 1-D `vector.create_mask` the target's shortest form, for a bound
+    of any size. Makes a vector of `i1` take a byte an element in a memref of
+    `i1`, as its scalars do. Tells LLVM not to unroll vector loops again.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "vector::VectorDialect"
+  ];
+}
+
+def FinalizeLLVMPass : Pass<"mask-finalize-llvm", "ModuleOp"> {
+  let summary = "Hand the target to LLVM";
+  let description = [{
+    Moves `mask.target` into the attributes that LLVM reads from the module and
+    from each function, so that any later compiler keeps to that CPU and vector
+    width. Drops Mask's other attributes, and reports an op that did not reach
+    the LLVM dialect.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
 #endif // MASK_CONVERSION_LLVMPASSES_TD

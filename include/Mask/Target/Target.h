@@ -4,26 +4,58 @@
 #define MASK_TARGET_TARGET_H
 
 #include "mlir/IR/BuiltinTypes.h"
+#include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Operation.h"
+#include "llvm/TargetParser/Triple.h"
 
 #include <memory>
+#include <string>
 
 namespace mlir::mask {
+
+/// The module attribute that `--mask-set-target` writes: a dictionary of
+/// `triple`, `cpu`, `features` and `vector_bits`.
+static constexpr StringLiteral kTargetAttr = "mask.target";
+
+/// A target as a user names it. An empty or zero field takes its default.
+struct TargetSpec {
+  std::string triple;
+  std::string cpu;
+  std::string features;
+  int64_t vectorBits = 0;
+};
 
 /// A way to move one vector between registers and memory.
 enum class AccessKind { Load, Store, MaskedLoad, MaskedStore, Gather, Scatter };
 
+/// A handle that is cheap to get and to copy, and safe to share among threads.
 class Target {
 public:
   /// The target that `--mask-set-target` recorded on the module around `op`,
   /// or the baseline of the host's triple. Reports an invalid one.
   static FailureOr<Target> get(Operation *op);
+  static FailureOr<Target> get(const TargetSpec &spec,
+                               function_ref<InFlightDiagnostic()> emitError);
+
+  /// The value of `kTargetAttr` that stands for this target.
+  DictionaryAttr getAttr(MLIRContext *context) const;
+  /// Has no defaults left and no `native`. Its features are those that differ
+  /// from the CPU's own.
+  const TargetSpec &getSpec() const;
+  const llvm::Triple &getTriple() const;
+  std::string getDataLayout() const;
+  /// Takes LLVM's name without a sign, such as "avx512dq".
+  bool hasFeature(StringRef name) const;
+  /// Whether the hardware's vectors may be wider than `getVectorBits()`.
+  bool hasScalableVectors() const;
 
   /// The width of the vectors to use.
   int64_t getVectorBits() const;
   int64_t getNumVectorRegisters() const;
   /// How many elements fill one vector. An `i1` counts as a byte.
   int64_t getLanes(Type element) const;
+  /// One core's share of the data cache at level 1, 2 or 3.
+  int64_t getCacheBytes(int level) const;
   bool hasFusedMultiplyAdd() const;
   /// Whether one instruction gives `arith.maximumf`, NaN and -0 included.
   bool hasIEEEMaximum() const;
@@ -32,6 +64,8 @@ public:
   bool isNative(AccessKind kind, VectorType type) const;
   /// Reciprocal throughput, where a plain load of one register is 1.
   double getCost(AccessKind kind, VectorType type) const;
+  /// The same for a gather or scatter by scalar accesses, without branches.
+  double getLaneByLaneCost(VectorType type) const;
 
 private:
   struct Impl;

@@ -1,0 +1,68 @@
+// Expects memrefs, vectors and structured control flow. Leaves only ops that
+// upstream's conversions take to LLVM without a run-time library.
+
+#include "BFloat16.h"
+#include "Mask/Conversion/Passes.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_EXPANDFORLLVMPASS
+#include "Mask/Conversion/Passes.h.inc"
+
+/// Upstream calls `memcpy` for contiguous memrefs, and its own library for any
+/// other.
+static LogicalResult expandStridedCopy(memref::CopyOp op,
+                                       PatternRewriter &rewriter) {
+  auto source = dyn_cast<MemRefType>(op.getSource().getType());
+  auto dest = dyn_cast<MemRefType>(op.getTarget().getType());
+  auto isContiguous = [](MemRefType type) {
+    return type.getLayout().isIdentity() ||
+           (type.hasStaticShape() && type.getNumElements() > 0 &&
+            memref::isStaticShapeAndContiguousRowMajor(type));
+  };
+  if (!source || !dest || (isContiguous(source) && isContiguous(dest)))
+    return rewriter.notifyMatchFailure(op, "unranked or contiguous");
+
+  Location loc = op.getLoc();
+  int64_t rank = source.getRank();
+  SmallVector<Value> zeros(rank,
+                           arith::ConstantIndexOp::create(rewriter, loc, 0));
+  SmallVector<Value> ones(rank,
+                          arith::ConstantIndexOp::create(rewriter, loc, 1));
+  SmallVector<Value> sizes;
+  for (int64_t dim = 0; dim < rank; ++dim)
+    sizes.push_back(
+        rewriter.createOrFold<memref::DimOp>(loc, op.getSource(), dim));
+  scf::buildLoopNest(
+      rewriter, loc, zeros, sizes, ones,
+      [&](OpBuilder &b, Location, ValueRange at) {
+        Value element = memref::LoadOp::create(b, loc, op.getSource(), at);
+        memref::StoreOp::create(b, loc, element, op.getTarget(), at);
+      });
+  rewriter.eraseOp(op);
+  return success();
+}
+
+namespace {
+struct ExpandForLLVM : impl::ExpandForLLVMPassBase<ExpandForLLVM> {
+  void runOnOperation() override {
+    RewritePatternSet patterns(&getContext());
+    patterns.add(expandStridedCopy);
+    populateBFloat16Patterns(patterns);
+    vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
+    vector::populateVectorMultiReductionLoweringPatterns(
+        patterns, vector::VectorMultiReductionLowering::InnerParallel);
+    vector::populateVectorScanLoweringPatterns(patterns);
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+      signalPassFailure();
+  }
+};
+} // namespace
+} // namespace mlir::mask

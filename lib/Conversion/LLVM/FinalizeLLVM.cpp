@@ -1,0 +1,112 @@
+// Expects a module in the LLVM dialect. Leaves one that stock tools translate
+// and compile for the recorded target, whatever flags they are given.
+
+#include "Mask/Conversion/Passes.h"
+#include "Mask/Target/Target.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/IR/BuiltinOps.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_FINALIZELLVMPASS
+#include "Mask/Conversion/Passes.h.inc"
+
+static void describeTarget(LLVM::LLVMFuncOp function, const Target &target) {
+  MLIRContext *context = function.getContext();
+  Builder b(context);
+  const TargetSpec &spec = target.getSpec();
+  function.setTargetCpu(spec.cpu);
+  // Even an empty list is needed, or LLVM takes the features of its own flags.
+  function.setTargetFeaturesAttr(
+      LLVM::TargetFeaturesAttr::get(context, spec.features));
+  if (target.hasFeature("sve"))
+    function.setVscaleRangeAttr(LLVM::VScaleRangeAttr::get(
+        context, b.getI32IntegerAttr(spec.vectorBits / 128),
+        b.getI32IntegerAttr(16)));
+  if (!target.getTriple().isX86())
+    return;
+  std::string bits = std::to_string(spec.vectorBits);
+  function.setPreferVectorWidth(bits);
+  SmallVector<Attribute> passthrough;
+  if (ArrayAttr existing = function.getPassthroughAttr())
+    llvm::append_range(passthrough, existing);
+  passthrough.push_back(b.getStrArrayAttr({"min-legal-vector-width", bits}));
+  function.setPassthroughAttr(b.getArrayAttr(passthrough));
+}
+
+/// Upstream marks the address of a `memref.load` or `memref.store` as free of
+/// unsigned wrap, which makes it poison under a negative stride.
+static void allowNegativeStrides(LLVM::GEPOp address) {
+  LLVM::GEPNoWrapFlags flags = address.getNoWrapFlags();
+  if (!bitEnumContainsAll(flags, LLVM::GEPNoWrapFlags::nuw))
+    return;
+  address.setNoWrapFlags(bitEnumClear(flags, LLVM::GEPNoWrapFlags::nuw));
+  SmallVector<Value> terms = address.getDynamicIndices();
+  while (!terms.empty()) {
+    auto term = terms.pop_back_val()
+                    .getDefiningOp<LLVM::IntegerOverflowFlagsInterface>();
+    if (!term || !term.hasNoUnsignedWrap())
+      continue;
+    term.setOverflowFlags(
+        bitEnumClear(term.getOverflowFlags(), LLVM::IntegerOverflowFlags::nuw));
+    llvm::append_range(terms, term->getOperands());
+  }
+}
+
+static DictionaryAttr dropMaskAttrs(DictionaryAttr attrs) {
+  return DictionaryAttr::get(
+      attrs.getContext(),
+      llvm::filter_to_vector(attrs, [](NamedAttribute attr) {
+        return !attr.getName().strref().starts_with("mask.");
+      }));
+}
+
+/// Reports the first op that has no translation. A cast only stands beside
+/// such an op, so it is named last.
+static LogicalResult checkConverted(ModuleOp module) {
+  Operation *left = nullptr;
+  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
+    if (isa<ModuleOp>(op) ||
+        isa_and_present<LLVM::LLVMDialect, omp::OpenMPDialect>(
+            op->getDialect()))
+      return WalkResult::advance();
+    left = op;
+    return isa<UnrealizedConversionCastOp>(op) ? WalkResult::advance()
+                                               : WalkResult::interrupt();
+  });
+  if (left)
+    return left->emitOpError("has no lowering to the LLVM dialect");
+  return success();
+}
+
+namespace {
+struct FinalizeLLVM : impl::FinalizeLLVMPassBase<FinalizeLLVM> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    FailureOr<Target> target = Target::get(module);
+    if (failed(target) || failed(checkConverted(module)))
+      return signalPassFailure();
+
+    Builder b(module);
+    module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                    b.getStringAttr(target->getSpec().triple));
+    module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                    b.getStringAttr(target->getDataLayout()));
+    module.walk([&](Operation *op) {
+      op->setDiscardableAttrs(
+          dropMaskAttrs(op->getDiscardableAttrDictionary()));
+      if (auto address = dyn_cast<LLVM::GEPOp>(op))
+        allowNegativeStrides(address);
+      auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
+      if (!function)
+        return;
+      for (unsigned i = 0, e = function.getNumArguments(); i < e; ++i)
+        if (DictionaryAttr attrs = function.getArgAttrDict(i))
+          function.setArgAttrs(i, dropMaskAttrs(attrs));
+      if (!function.isExternal())
+        describeTarget(function, *target);
+    });
+  }
+};
+} // namespace
+} // namespace mlir::mask

@@ -1,0 +1,138 @@
+// Expects 1-D vector accesses, and runs right before the LLVM conversions: it
+// leaves casts between memref types that cancel once both are descriptors.
+
+#include "Mask/Conversion/Passes.h"
+#include "Mask/Target/Target.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_PREPAREFORLLVMPASS
+#include "Mask/Conversion/Passes.h.inc"
+
+/// The mask of the first `count` lanes, where `count` is an `i64` from zero to
+/// their number.
+static Value createPrefixMask(ImplicitLocOpBuilder &b, const Target &target,
+                              VectorType type, Value count) {
+  int64_t lanes = type.getNumElements();
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(b, value, 64);
+  };
+  // `whilelo` on SVE, `vmsltu` on RVV.
+  if (target.hasScalableVectors())
+    return LLVM::GetActiveLaneMaskOp::create(b, type, constant(0), count);
+
+  // `bzhi` and `kmov`, which leave the vector units alone.
+  if (target.hasFeature("avx512f") && lanes >= 8 && lanes <= 32 &&
+      llvm::isPowerOf2_64(lanes)) {
+    Value bit = arith::ShLIOp::create(b, constant(1), count);
+    Value bits = arith::SubIOp::create(b, bit, constant(1));
+    bits = arith::TruncIOp::create(b, b.getIntegerType(lanes), bits);
+    return LLVM::BitcastOp::create(b, type, bits);
+  }
+
+  // One comparison, in the elements with which that many lanes fill a register.
+  int64_t width = llvm::PowerOf2Ceil(target.getVectorBits() / lanes);
+  width = std::clamp<int64_t>(width, lanes < 128 ? 8 : 32, 32);
+  VectorType ints = type.clone(b.getIntegerType(width));
+  SmallVector<APInt> steps;
+  for (int64_t lane = 0; lane < lanes; ++lane)
+    steps.emplace_back(width, lane);
+  Value bound = arith::TruncIOp::create(b, ints.getElementType(), count);
+  return arith::CmpIOp::create(
+      b, arith::CmpIPredicate::slt,
+      arith::ConstantOp::create(b, DenseElementsAttr::get(ints, steps)),
+      vector::BroadcastOp::create(b, ints, bound));
+}
+
+/// Upstream compares in 64 bits, or else cuts the bound to 32.
+static void lowerCreateMask(vector::CreateMaskOp op, const Target &target) {
+  VectorType type = op.getVectorType();
+  if (type.getRank() != 1 || type.isScalable())
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value count = arith::IndexCastOp::create(b, b.getI64Type(), op.getOperand(0));
+  count =
+      arith::MaxSIOp::create(b, count, arith::ConstantIntOp::create(b, 0, 64));
+  count = arith::MinSIOp::create(
+      b, count, arith::ConstantIntOp::create(b, type.getNumElements(), 64));
+  op.replaceAllUsesWith(createPrefixMask(b, target, type, count));
+  op.erase();
+}
+
+/// LLVM packs a vector of `i1` into bits, but a memref has a byte an element.
+/// `data` is the vector that `op` stores, or that it passes through.
+static void accessAsBytes(Operation *op, OpOperand &base, OpOperand *data) {
+  auto memory = dyn_cast<MemRefType>(base.get().getType());
+  if (!memory || !memory.getElementType().isInteger(1))
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  auto asBytes = [&](Value value) -> Type {
+    return cast<ShapedType>(value.getType()).clone(b.getI8Type());
+  };
+  base.set(
+      UnrealizedConversionCastOp::create(b, asBytes(base.get()), base.get())
+          .getResult(0));
+  if (data)
+    data->set(arith::ExtUIOp::create(b, asBytes(data->get()), data->get()));
+  for (Value result : op->getResults()) {
+    b.setInsertionPointAfter(op);
+    result.setType(asBytes(result));
+    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(result.getType()));
+    auto bits =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::ne, result, zero);
+    result.replaceAllUsesExcept(bits, bits);
+  }
+}
+
+/// A vector loop is already unrolled as far as pays. LLVM would add a remainder
+/// loop and its set-up, which short trips pay for.
+static void keepRolled(scf::ForOp loop) {
+  auto makesVector = [](Operation &op) {
+    return llvm::any_of(op.getResultTypes(), llvm::IsaPred<VectorType>) ||
+           llvm::any_of(op.getOperandTypes(), llvm::IsaPred<VectorType>);
+  };
+  constexpr StringLiteral kName = "loop_annotation";
+  if (loop->hasAttr(kName) || llvm::none_of(*loop.getBody(), makesVector))
+    return;
+  MLIRContext *context = loop.getContext();
+  auto unroll = LLVM::LoopUnrollAttr::get(
+      context, /*disable=*/{}, /*count=*/{},
+      /*runtimeDisable=*/BoolAttr::get(context, true), {}, {}, {}, {});
+  loop->setAttr(kName, LLVM::LoopAnnotationAttr::get(context, {}, {}, {},
+                                                     unroll, {}, {}, {}, {}, {},
+                                                     {}, {}, {}, {}, {}, {}));
+}
+
+namespace {
+struct PrepareForLLVM : impl::PrepareForLLVMPassBase<PrepareForLLVM> {
+  void runOnOperation() override {
+    FailureOr<Target> target = Target::get(getOperation());
+    if (failed(target))
+      return signalPassFailure();
+    getOperation()->walk([&](Operation *op) {
+      llvm::TypeSwitch<Operation *>(op)
+          .Case([&](vector::CreateMaskOp op) { lowerCreateMask(op, *target); })
+          .Case([](scf::ForOp op) { keepRolled(op); })
+          .Case([](vector::LoadOp op) {
+            accessAsBytes(op, op.getBaseMutable(), nullptr);
+          })
+          .Case<vector::MaskedLoadOp, vector::GatherOp, vector::ExpandLoadOp>(
+              [](auto op) {
+                accessAsBytes(op, op.getBaseMutable(),
+                              &op.getPassThruMutable());
+              })
+          .Case<vector::StoreOp, vector::MaskedStoreOp, vector::ScatterOp,
+                vector::CompressStoreOp>([](auto op) {
+            accessAsBytes(op, op.getBaseMutable(),
+                          &op.getValueToStoreMutable());
+          });
+    });
+  }
+};
+} // namespace
+} // namespace mlir::mask
