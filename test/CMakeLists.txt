@@ -15,4 +15,4 @@ find_program(LLVM_EXTERNAL_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR}
 add_custom_target(check-mask
   COMMAND ${LLVM_EXTERNAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
-add_dependencies(check-mask mask-opt MaskUnitTests)
+add_dependencies(check-mask mask-opt mask-run MaskUnitTests)

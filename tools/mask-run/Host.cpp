@@ -1,0 +1,53 @@
+#include "Host.h"
+
+#include "Error.h"
+#include "llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Support/InterleavedRange.h"
+#include "llvm/TargetParser/Host.h"
+
+using namespace llvm;
+using namespace mlir::mask;
+
+/// Whether a compiler uses `feature` unasked. A CPU name also implies system
+/// features, which virtual machines hide and no kernel needs.
+static bool isUsedByCodeGen(StringRef feature) {
+  static constexpr StringLiteral families[] = {
+      "avx",    "sse",     "ssse", "fma",  "f16c",    "bmi",  "lzcnt",
+      "popcnt", "movbe",   "gfni", "xop",  "tbm",     "egpr", "ndd",
+      "sve",    "dotprod", "i8mm", "bf16", "fullfp16"};
+  return any_of(families,
+                [&](StringRef family) { return feature.starts_with(family); });
+}
+
+static void expectHostHasFeatures(const TargetMachine &machine) {
+  StringMap<bool> host = sys::getHostCPUFeatures();
+  SmallVector<StringRef> missing;
+  for (const SubtargetFeatureKV &feature :
+       machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
+    if (isUsedByCodeGen(feature.Key) && host.contains(feature.Key) &&
+        !host.lookup(feature.Key))
+      missing.push_back(feature.Key);
+  if (!missing.empty())
+    run::fail("this machine cannot execute the code: it lacks ",
+              interleaved(missing));
+}
+
+std::unique_ptr<TargetMachine>
+run::createHostMachine(StringRef triple, StringRef cpu, StringRef features) {
+  Triple host(sys::getProcessTriple());
+  if (!triple.empty() && Triple(triple).getArch() != host.getArch())
+    fail("this machine cannot execute code for ", triple, ": it is ",
+         host.str());
+
+  orc::JITTargetMachineBuilder builder(host);
+  if (cpu == "native")
+    builder = cantFail(orc::JITTargetMachineBuilder::detectHost());
+  else
+    builder.setCPU(cpu.str());
+  builder.addFeatures(SubtargetFeatures(features).getFeatures());
+  std::unique_ptr<TargetMachine> machine =
+      cantFail(builder.createTargetMachine());
+  expectHostHasFeatures(*machine);
+  return machine;
+}

@@ -1,0 +1,16 @@
+#ifndef MASK_RUN_HOST_H
+#define MASK_RUN_HOST_H
+
+#include "llvm/Target/TargetMachine.h"
+
+namespace mlir::mask::run {
+
+/// The code generator for the pipeline options of the same names. Fails if
+/// this machine could not execute its code.
+std::unique_ptr<llvm::TargetMachine>
+createHostMachine(llvm::StringRef triple, llvm::StringRef cpu,
+                  llvm::StringRef features);
+
+} // namespace mlir::mask::run
+
+#endif // MASK_RUN_HOST_H

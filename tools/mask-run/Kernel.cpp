@@ -1,0 +1,150 @@
+#include "Kernel.h"
+
+#include "Error.h"
+#include "Host.h"
+#include "Mask/Pipelines/Pipelines.h"
+#include "Runtime.h"
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Pass/PassRegistry.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Transforms/IPO/GlobalDCE.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace mlir;
+using namespace mlir::mask::run;
+
+constexpr StringLiteral kUpstreamLowering =
+    "convert-bufferization-to-memref,convert-linalg-to-loops,"
+    "convert-vector-to-scf,func.func(lower-vector-multi-reduction),"
+    "expand-strided-metadata,lower-affine,convert-math-to-funcs,arith-expand,"
+    "convert-scf-to-cf,convert-complex-to-standard,convert-math-to-llvm,"
+    "convert-math-to-libm,convert-vector-to-llvm,convert-to-llvm,"
+    "reconcile-unrealized-casts";
+
+/// Drops what `entry` does not need, then optimizes like `clang -O2` without
+/// the vectorizers, so that all vector code is Mask's.
+static void runLLVMPasses(llvm::Module &module, llvm::TargetMachine &machine,
+                          StringRef entry, bool optimize) {
+  // The caller that ExecutionEngine adds lacks the function's attributes.
+  module.getFunction(entry)->addFnAttr(llvm::Attribute::NoInline);
+  std::string caller = concat("_mlir_", entry);
+  llvm::internalizeModule(module, [&](const llvm::GlobalValue &value) {
+    return value.getName() == entry || value.getName() == caller;
+  });
+
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  tuning.LoopInterleaving = false;
+  tuning.SLPVectorization = false;
+  llvm::PassBuilder builder(&machine, tuning);
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+
+  llvm::ModulePassManager pm;
+  pm.addPass(llvm::GlobalDCEPass());
+  if (optimize)
+    pm.addPass(
+        builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2));
+  pm.run(module, modules);
+}
+
+template <typename T>
+static T orFail(llvm::Expected<T> value) {
+  if (!value)
+    fail(toString(value.takeError()));
+  return std::move(*value);
+}
+
+static Kernel load(const Program &program, ModuleOp lowered, StringRef label,
+                   std::unique_ptr<llvm::TargetMachine> machine,
+                   bool optimize) {
+  machine->setOptLevel(optimize ? llvm::CodeGenOptLevel::Default
+                                : llvm::CodeGenOptLevel::Less);
+  auto transform = [&, &target = *machine](llvm::Module *module) {
+    runLLVMPasses(*module, target, program.entry, optimize);
+    for (const llvm::Function &function : *module)
+      if (function.isDeclaration() && !function.isIntrinsic() &&
+          !llvm::sys::DynamicLibrary::SearchForAddressOfSymbol(
+              function.getName().str()))
+        fail("calls '", function.getName(), "', which is not defined");
+    return llvm::Error::success();
+  };
+  ExecutionEngineOptions options;
+  options.transformer = transform;
+  options.enableGDBNotificationListener = false;
+  options.enablePerfNotificationListener = false;
+  auto engine =
+      orFail(ExecutionEngine::create(lowered, options, std::move(machine)));
+  engine->registerSymbols(getRuntimeSymbols);
+  auto *entry = orFail(engine->lookupPacked(program.entry));
+  return {label.str(), program.signature, std::move(engine), entry};
+}
+
+static void runOrFail(PassManager &pm, ModuleOp module) {
+  if (failed(pm.run(module)))
+    fail("cannot compile the module");
+}
+
+Kernel mask::run::compile(const Program &program, StringRef options) {
+  ErrorContext context(options.str());
+  CPUPipelineOptions parsed;
+  std::string problem;
+  llvm::raw_string_ostream os(problem);
+  if (failed(parsed.parseFromString(options, os)))
+    fail("invalid pipeline options ", StringRef(problem).trim());
+  if (parsed.cpu.empty() && parsed.triple.empty())
+    parsed.cpu = "native";
+
+  OwningOpRef<ModuleOp> module = program.module.get().clone();
+  PassManager pm(module->getContext());
+  buildLowerToLLVMPipeline(pm, parsed);
+  runOrFail(pm, *module);
+  return load(program, *module, options,
+              createHostMachine(parsed.triple, parsed.cpu, parsed.features),
+              /*optimize=*/true);
+}
+
+/// Upstream's lowering to LLVM would give `exp(x) - 1` and `log(1 + x)`, which
+/// are wrong near zero.
+static void callLibmNearZero(ModuleOp module) {
+  SmallVector<Operation *> ops;
+  module.walk([&](Operation *op) {
+    if (isa<math::ExpM1Op, math::Log1pOp>(op))
+      ops.push_back(op);
+  });
+  module.getContext()->loadDialect<func::FuncDialect>();
+  RewritePatternSet patterns(module.getContext());
+  populateMathToLibmConversionPatterns(patterns);
+  (void)applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(
+          GreedyRewriteStrictness::ExistingAndNewOps));
+}
+
+Kernel mask::run::compileReference(const Program &program, bool optimize) {
+  ErrorContext context("reference");
+  OwningOpRef<ModuleOp> module = program.module.get().clone();
+  PassManager toLoops(module->getContext());
+  buildLowerToLoopsPipeline(toLoops);
+  runOrFail(toLoops, *module);
+  callLibmNearZero(*module);
+
+  PassManager toLLVM(module->getContext());
+  if (failed(parsePassPipeline(kUpstreamLowering, toLLVM)))
+    fail("this MLIR lacks a pass that the reference needs");
+  runOrFail(toLLVM, *module);
+  return load(program, *module, "reference",
+              createHostMachine("", "native", ""), optimize);
+}

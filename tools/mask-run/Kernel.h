@@ -1,0 +1,29 @@
+// Compiles a function to machine code in this process.
+
+#ifndef MASK_RUN_KERNEL_H
+#define MASK_RUN_KERNEL_H
+
+#include "Program.h"
+#include "mlir/ExecutionEngine/ExecutionEngine.h"
+
+namespace mlir::mask::run {
+
+struct Kernel {
+  /// How reports call it: "reference", or the pipeline options.
+  std::string label;
+  Signature signature;
+  std::unique_ptr<ExecutionEngine> engine;
+  /// Takes a pointer to each argument, then one to the results.
+  void (*entry)(void **);
+};
+
+/// Compiles with `mask-lower-to-llvm` under `options`.
+Kernel compile(const Program &program, StringRef options);
+
+/// Compiles with `mask-lower-to-loops`, upstream's lowering and libm. It is
+/// worth the time to `optimize` only for a timing.
+Kernel compileReference(const Program &program, bool optimize);
+
+} // namespace mlir::mask::run
+
+#endif // MASK_RUN_KERNEL_H

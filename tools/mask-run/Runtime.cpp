@@ -1,0 +1,102 @@
+#include "Runtime.h"
+
+#include "Error.h"
+#include "mlir/ExecutionEngine/CRunnerUtils.h"
+#include "llvm/ADT/DenseSet.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+using namespace mlir::mask::run;
+
+namespace {
+struct Heap {
+  std::mutex mutex;
+  llvm::DenseSet<void *> blocks;
+  int64_t numAllocations = 0;
+  bool junk = false;
+};
+} // namespace
+
+static Heap accounts;
+static const char *assertionMessage = "the function aborted";
+
+static void *track(void *block, size_t size) {
+  if (!block)
+    fail("cannot allocate ", size, " bytes");
+  if (accounts.junk)
+    std::memset(block, kJunk, size);
+  std::scoped_lock lock(accounts.mutex);
+  accounts.blocks.insert(block);
+  ++accounts.numAllocations;
+  return block;
+}
+
+static bool freeIfTracked(void *block) {
+  std::scoped_lock lock(accounts.mutex);
+  if (!accounts.blocks.erase(block))
+    return false;
+  std::free(block);
+  return true;
+}
+
+static void *trackedMalloc(size_t size) {
+  return track(std::malloc(size), size);
+}
+
+static void *trackedAlignedAlloc(size_t alignment, size_t size) {
+  return track(std::aligned_alloc(alignment, size), size);
+}
+
+/// LLVM turns `malloc` and a fill with zeros into this.
+static void *trackedCalloc(size_t count, size_t size) {
+  return std::memset(trackedMalloc(count * size), 0, count * size);
+}
+
+static void trackedFree(void *block) {
+  if (block && !freeIfTracked(block))
+    fail("frees memory that it does not own");
+}
+
+/// `cf.assert` calls `puts`, then `abort`.
+static int keepMessage(const char *message) {
+  assertionMessage = message;
+  return 0;
+}
+
+static void reportAssertion() { fail(assertionMessage); }
+
+llvm::orc::SymbolMap
+mlir::mask::run::getRuntimeSymbols(llvm::orc::MangleAndInterner mangle) {
+  llvm::orc::SymbolMap symbols;
+  auto define = [&](llvm::StringRef name, auto *function) {
+    symbols[mangle(name)] = {llvm::orc::ExecutorAddr::fromPtr(function),
+                             llvm::JITSymbolFlags::Exported};
+  };
+  define("malloc", trackedMalloc);
+  define("aligned_alloc", trackedAlignedAlloc);
+  define("calloc", trackedCalloc);
+  define("free", trackedFree);
+  define("puts", keepMessage);
+  define("abort", reportAssertion);
+  // This use keeps MLIR's runner library linked, and the rest of it in reach.
+  define("memrefCopy", memrefCopy);
+  return symbols;
+}
+
+void heap::reset(bool junk) {
+  accounts.junk = junk;
+  accounts.numAllocations = 0;
+}
+
+int64_t heap::getNumAllocations() { return accounts.numAllocations; }
+
+void heap::release(void *block) { freeIfTracked(block); }
+
+int64_t heap::releaseAll() {
+  int64_t count = accounts.blocks.size();
+  llvm::for_each(accounts.blocks, std::free);
+  accounts.blocks.clear();
+  return count;
+}

@@ -1,0 +1,64 @@
+#include "Timing.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace mlir::mask::run;
+
+constexpr int kRounds = 15;
+constexpr double kBatchSeconds = 2e-3;
+/// A slow kernel stops taking part in the rounds once it has used this much.
+constexpr double kBudgetSeconds = 1;
+
+namespace {
+struct Contestant {
+  Call call;
+  int64_t numAllocations = 0;
+  int64_t batch = 1;
+  double best = 0;
+  double spent = 0;
+};
+} // namespace
+
+static std::string formatSeconds(double seconds) {
+  if (seconds < 1e-6)
+    return llvm::formatv("{0:f1} ns", seconds * 1e9);
+  if (seconds < 1e-3)
+    return llvm::formatv("{0:f2} us", seconds * 1e6);
+  return llvm::formatv("{0:f2} ms", seconds * 1e3);
+}
+
+static Contestant warmUp(const Kernel &kernel, ArrayRef<Input> inputs) {
+  Contestant entry{Call(kernel, inputs, {/*atEnd=*/false, /*gaps=*/false})};
+  entry.numAllocations = entry.call.run().numAllocations;
+  for (;; entry.batch *= 2) {
+    entry.best = entry.call.time(entry.batch);
+    if (entry.best * static_cast<double>(entry.batch) >= kBatchSeconds)
+      return entry;
+  }
+}
+
+void mask::run::printTimings(ArrayRef<const Kernel *> kernels,
+                             ArrayRef<Input> inputs) {
+  std::vector<Contestant> contestants;
+  for (const Kernel *kernel : kernels)
+    contestants.push_back(warmUp(*kernel, inputs));
+  // They take turns, so that a slow spell of the machine hits all alike.
+  for (int round = 0; round < kRounds; ++round) {
+    for (Contestant &entry : contestants) {
+      if (entry.spent > kBudgetSeconds)
+        continue;
+      double seconds = entry.call.time(entry.batch);
+      entry.spent += seconds * static_cast<double>(entry.batch);
+      entry.best = std::min(entry.best, seconds);
+    }
+  }
+
+  constexpr const char *row = "{0,12} {1,9} {2,12}  {3}\n";
+  llvm::outs() << llvm::formatv(row, "time", "speed", "allocations", "code");
+  for (auto [kernel, entry] : llvm::zip_equal(kernels, contestants))
+    llvm::outs() << llvm::formatv(
+        row, formatSeconds(entry.best),
+        llvm::formatv("{0:f2}x", contestants.front().best / entry.best).str(),
+        entry.numAllocations, kernel->label.empty() ? "mask" : kernel->label);
+}

@@ -1,0 +1,281 @@
+// Compiles a function with Mask, runs it, and checks or times it. See
+// docs/mask-run.md.
+
+#include "Error.h"
+#include "Mask/Mask.h"
+#include "Timing.h"
+#include "mlir/IR/Remarks.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "llvm/Support/CommandLine.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+
+using namespace mlir;
+using namespace mlir::mask::run;
+namespace cl = llvm::cl;
+
+namespace {
+struct Flags {
+  cl::OptionCategory category{"mask-run options"};
+  cl::cat cat{category};
+  cl::opt<std::string> file{cl::Positional, cl::Required, cl::desc("<file>"),
+                            cat};
+  cl::list<std::string> entries{
+      "entry", cl::CommaSeparated, cl::value_desc("names"), cat,
+      cl::desc("The functions to run (default: the only public one)")};
+  cl::list<std::string> args{
+      "arg", cat,
+      cl::desc("One argument: 37x101, mxn+2:positive, 2.5, "
+               "'dense<[1,2]> : tensor<2xi32>', 3x4@file.bin or %0")};
+  cl::opt<std::string> data{
+      "data", cl::init("signed"), cl::value_desc("kind"), cat,
+      cl::desc("Random data: signed, positive, negative, whole, special, "
+               "bits or LOW..HIGH")};
+  cl::list<std::string> sizes{
+      "sizes", cl::value_desc("list"), cat,
+      cl::desc("Values for all symbols (0,1,7..9) or for one (n=3,64)")};
+  cl::opt<unsigned> maxCases{
+      "max-cases", cl::init(100), cat,
+      cl::desc("Run a sample of the combinations of sizes past this many")};
+  cl::opt<unsigned> seed{"seed", cl::desc("The seed of sizes and data"), cat};
+
+  cl::list<std::string> options{
+      "options", cat,
+      cl::desc("Options of mask-lower-to-llvm; repeat it to run several sets")};
+  cl::list<std::string> strategies{
+      "strategy", cl::CommaSeparated, cl::value_desc("names"), cat,
+      cl::desc("Run each set of options with these strategies, or 'all'")};
+  cl::opt<bool> reference{
+      "reference", cat, cl::desc("Run the reference in place of Mask's code")};
+  cl::opt<bool> checked{"checked", cat,
+                        cl::desc("Add MLIR's runtime verification")};
+  cl::opt<bool> remarks{"remarks", cl::desc("Print Mask's remarks"), cat};
+
+  cl::opt<bool> compare{"compare", cl::desc("Compare with the reference"), cat};
+  cl::opt<std::string> against{
+      "against", cl::value_desc("file"), cat,
+      cl::desc("Compare with the reference of a function in this file")};
+  cl::opt<std::string> againstEntry{
+      "against-entry", cl::value_desc("name"), cat,
+      cl::desc("Compare with the reference of this function")};
+  cl::opt<double> rtol{"rtol", cl::desc("Relative tolerance"), cat};
+  cl::opt<double> atol{"atol", cl::desc("Absolute tolerance"), cat};
+  cl::opt<unsigned> maxAllocations{
+      "max-allocations", cl::init(~0U), cat,
+      cl::desc("Fail if a call allocates on the heap more often")};
+
+  cl::opt<bool> print{"print", cat,
+                      cl::desc("Print the results and the memref arguments")};
+  cl::opt<std::string> save{
+      "save", cl::value_desc("directory"), cat,
+      cl::desc("Save the inputs and the outputs as raw files")};
+  cl::opt<bool> time{"time", cl::desc("Time the call"), cat};
+
+  bool compares() const {
+    return compare || !against.empty() || !againstEntry.empty();
+  }
+
+  Tolerance getTolerance() const {
+    auto given = [](const cl::opt<double> &flag) {
+      return flag.getNumOccurrences() > 0 ? std::optional<double>(flag)
+                                          : std::nullopt;
+    };
+    return {given(rtol), given(atol)};
+  }
+
+  /// Each `--options` with each `--strategy`.
+  std::vector<std::string> getOptionSets() const;
+};
+} // namespace
+
+static std::vector<std::string> orEmptyString(ArrayRef<std::string> list) {
+  return list.empty() ? std::vector<std::string>(1) : list.vec();
+}
+
+std::vector<std::string> Flags::getOptionSets() const {
+  std::vector<std::string> names(strategies.begin(), strategies.end());
+  if (names.empty())
+    return orEmptyString(options);
+  if (llvm::is_contained(names, "all"))
+    names = {"auto", "mask", "peel", "overlap", "pad", "pad-mask"};
+  std::vector<std::string> sets;
+  for (const std::string &set : orEmptyString(options))
+    for (const std::string &name : names)
+      sets.push_back(concat(set, set.empty() ? "" : " ", "strategy=", name));
+  return sets;
+}
+
+static void saveArray(StringRef directory, StringRef kind, size_t index,
+                      const Array &array) {
+  std::string path = concat(directory, "/", kind, index, ".bin");
+  llvm::Error error =
+      llvm::errorCodeToError(llvm::sys::fs::create_directories(directory));
+  if (!error)
+    error = llvm::writeToOutput(path, [&](raw_ostream &os) {
+      os.write(array.getBytes().data(), array.getBytes().size());
+      return llvm::Error::success();
+    });
+  if (error)
+    fail("cannot write '", path, "': ", toString(std::move(error)));
+}
+
+static void report(const Flags &flags, ArrayRef<Input> inputs,
+                   const Outcome &outcome) {
+  if (flags.print) {
+    for (const Output &output : outcome.outputs) {
+      output.data.print(llvm::outs() << output.getName() << ": ");
+      llvm::outs() << "\n";
+    }
+  }
+  if (flags.save.empty())
+    return;
+  for (auto [index, input] : llvm::enumerate(inputs))
+    saveArray(flags.save, "input", index, input.data);
+  for (const Output &output : outcome.outputs)
+    saveArray(flags.save, output.kind, output.index, output.data);
+}
+
+/// Runs `kernel` in every placement that its arguments can have.
+static void check(const Flags &flags, const Kernel &kernel,
+                  ArrayRef<Input> inputs, const Outcome &expected) {
+  SmallVector<Placement> placements = {{true, false}, {false, false}};
+  if (llvm::any_of(kernel.signature.type.getInputs(), [](Type type) {
+        auto memref = dyn_cast<MemRefType>(type);
+        return memref && !memref.getLayout().isIdentity();
+      }))
+    placements.append({{true, true}, {false, true}});
+
+  for (Placement placement : placements) {
+    Outcome outcome = Call(kernel, inputs, placement).run();
+    for (auto [actual, wanted] :
+         llvm::zip_equal(outcome.outputs, expected.outputs)) {
+      ErrorContext context(actual.getName());
+      expectEqual(actual.data, wanted.data, flags.getTolerance());
+    }
+    if (outcome.numLeaks > 0)
+      fail("leaks ", outcome.numLeaks, " of its ", outcome.numAllocations,
+           " heap allocations");
+  }
+}
+
+static void runCase(const Flags &flags, ArrayRef<Kernel> kernels,
+                    const std::optional<Kernel> &reference,
+                    ArrayRef<Input> inputs) {
+  SmallVector<const Kernel *> timed;
+  std::optional<Outcome> expected;
+  if (reference) {
+    ErrorContext context(reference->label);
+    expected = Call(*reference, inputs, {}).run();
+    timed.push_back(&*reference);
+  }
+  for (const Kernel &kernel : kernels) {
+    ErrorContext context(kernel.label);
+    Outcome outcome = Call(kernel, inputs, {}).run();
+    report(flags, inputs, outcome);
+    if (outcome.numAllocations > flags.maxAllocations)
+      fail("makes ", outcome.numAllocations,
+           " heap allocations, but --max-allocations is ",
+           flags.maxAllocations);
+    if (expected)
+      check(flags, kernel, inputs, *expected);
+    timed.push_back(&kernel);
+  }
+  if (flags.time)
+    printTimings(timed, inputs);
+}
+
+static Kernel compileOracle(const Flags &flags, ModuleOp module,
+                            const Program &program) {
+  StringRef entry = flags.againstEntry;
+  if (entry.empty() && module.lookupSymbol(program.entry))
+    entry = program.entry;
+  Program oracle = extractProgram(module, entry, flags.checked);
+  if (oracle.signature.type != program.signature.type)
+    fail("has the type ", program.signature.type, ", but @", oracle.entry,
+         " has ", oracle.signature.type);
+  return compileReference(oracle, flags.time);
+}
+
+static void runProgram(const Flags &flags, const Program &program,
+                       ModuleOp oracleModule) {
+  ErrorContext context("@" + program.entry);
+  Arguments arguments(flags.args, program.signature.type.getInputs(),
+                      RandomData(flags.data));
+  std::vector<Binding> cases = sweepSizes(arguments.getSymbols(), flags.sizes,
+                                          flags.maxCases, flags.seed);
+  std::vector<Kernel> kernels;
+  if (flags.reference)
+    kernels.push_back(compileReference(program, flags.time));
+  else
+    for (const std::string &options : flags.getOptionSets())
+      kernels.push_back(compile(program, options));
+  std::optional<Kernel> reference;
+  if (flags.compares())
+    reference = compileOracle(flags, oracleModule, program);
+  if (!flags.save.empty() &&
+      (cases.size() > 1 || kernels.size() > 1 || flags.entries.size() > 1))
+    fail("--save needs one function, one set of options and one case");
+
+  for (const Binding &binding : cases) {
+    ErrorContext caseContext(formatBinding(binding));
+    if (!binding.empty() && (flags.print || flags.time))
+      llvm::outs() << formatBinding(binding) << "\n";
+    runCase(flags, kernels, reference, arguments.build(binding, flags.seed));
+  }
+  if (reference)
+    llvm::outs() << "@" << program.entry << " equals the reference"
+                 << (cases.size() > 1 ? concat(" in ", cases.size(), " cases")
+                                      : "")
+                 << "\n";
+}
+
+static OwningOpRef<ModuleOp> parseFile(StringRef path, llvm::SourceMgr &sources,
+                                       MLIRContext &context) {
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (!file)
+    fail("cannot read '", path, "': ", file.getError().message());
+  sources.AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
+  OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    fail("'", path, "' is not a valid module");
+  return module;
+}
+
+int main(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::InitializeNativeTargetAsmParser();
+  registerAllPasses();
+  Flags flags;
+  cl::HideUnrelatedOptions(flags.category);
+  cl::ParseCommandLineOptions(argc, argv,
+                              "Runs, checks and times a function with Mask\n");
+
+  DialectRegistry registry;
+  mask::registerDialects(registry);
+  registerAllToLLVMIRTranslations(registry);
+  MLIRContext context(registry, MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  llvm::SourceMgr sources;
+  SourceMgrDiagnosticHandler handler(sources, &context);
+  if (flags.remarks)
+    (void)remark::enableOptimizationRemarks(
+        context, /*streamer=*/nullptr,
+        std::make_unique<remark::RemarkEmittingPolicyAll>(),
+        {/*all=*/"mask", "", "", "", ""}, /*printAsEmitRemarks=*/true);
+
+  OwningOpRef<ModuleOp> module = parseFile(flags.file, sources, context);
+  llvm::SourceMgr otherSources;
+  OwningOpRef<ModuleOp> other;
+  if (!flags.against.empty())
+    other = parseFile(flags.against, otherSources, context);
+  for (const std::string &entry : orEmptyString(flags.entries))
+    runProgram(flags, extractProgram(*module, entry, flags.checked),
+               other ? *other : *module);
+  return 0;
+}
