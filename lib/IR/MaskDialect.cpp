@@ -1,1 +1,147 @@
-#include "mlir/IR/Dialect.h"
+// The dialect itself: its interfaces, and its attributes on other ops.
+
+#include "Mask/IR/MaskOps.h"
+
+#include "Verification.h"
+#include "mlir/Bytecode/BytecodeImplementation.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/InliningUtils.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+#include "Mask/IR/MaskDialect.cpp.inc"
+#include "Mask/IR/MaskInterfaces.cpp.inc"
+
+namespace {
+
+struct Inliner : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+
+  /// Every op means the same in the caller. A buffer that is allocated in the
+  /// callee only lives longer there, as `memref.alloca` does.
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
+    return true;
+  }
+};
+
+struct Bytecode : BytecodeDialectInterface {
+  explicit Bytecode(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
+
+  /// Rises whenever a file of the new release would mislead the old one.
+  static constexpr uint64_t kVersion = 1;
+
+  void writeVersion(DialectBytecodeWriter &writer) const final {
+    writer.writeVarInt(kVersion);
+  }
+
+  std::unique_ptr<DialectVersion>
+  readVersion(DialectBytecodeReader &reader) const final {
+    uint64_t version = 0;
+    if (failed(reader.readVarInt(version)))
+      return nullptr;
+    if (version > kVersion) {
+      reader.emitError("the file has version ")
+          << version << " of the mask dialect, but this release reads only up "
+          << "to version " << kVersion;
+      return nullptr;
+    }
+    return std::make_unique<DialectVersion>();
+  }
+};
+
+} // namespace
+
+void MaskDialect::initialize() {
+  registerTypes();
+  addOperations<
+#define GET_OP_LIST
+#include "Mask/IR/MaskOps.cpp.inc"
+      >();
+  addInterfaces<Bytecode, Inliner>();
+}
+
+Operation *MaskDialect::materializeConstant(OpBuilder &builder, Attribute value,
+                                            Type type, Location loc) {
+  return arith::ConstantOp::materialize(builder, value, type, loc);
+}
+
+/// Starts a complaint about `attr` on `op`.
+static InFlightDiagnostic expects(Operation *op, NamedAttribute attr) {
+  return op->emitOpError("expects ") << attr.getName().getValue() << " ";
+}
+
+static LogicalResult verifyOnePerLoop(Operation *op, NamedAttribute attr,
+                                      size_t count) {
+  // The op is not verified yet, so it may lack what tells its loops.
+  auto linalgOp = dyn_cast<linalg::LinalgOp>(op);
+  if (!linalgOp)
+    return expects(op, attr) << "to be a list only on a structured linalg op";
+  if (failed(op->getName().verifyInvariants(op)))
+    return failure();
+  if (count != linalgOp.getNumLoops())
+    return expects(op, attr)
+           << "to have one entry for each of the " << linalgOp.getNumLoops()
+           << " loops, but got " << count;
+  return success();
+}
+
+static LogicalResult verifyStrategies(Operation *op, NamedAttribute attr) {
+  Attribute value = attr.getValue();
+  ArrayRef<Attribute> names = value;
+  if (auto list = dyn_cast<ArrayAttr>(value)) {
+    names = list.getValue();
+    if (failed(verifyOnePerLoop(op, attr, names.size())))
+      return failure();
+  }
+  for (Attribute name : names) {
+    auto text = dyn_cast<StringAttr>(name);
+    if (!text || !symbolizeStrategy(text))
+      return expects(op, attr)
+             << "to be one of " << listStrategies() << ", but got " << name;
+  }
+  return success();
+}
+
+static LogicalResult verifyUnit(Operation *op, NamedAttribute attr) {
+  if (isa<UnitAttr>(attr.getValue()))
+    return success();
+  return expects(op, attr) << "to have no value, but got " << attr.getValue();
+}
+
+LogicalResult MaskDialect::verifyOperationAttribute(Operation *op,
+                                                    NamedAttribute attr) {
+  StringRef name = attr.getName();
+  if (name == kStrategyAttr)
+    return verifyStrategies(op, attr);
+  if (name == kTileSizesAttr) {
+    auto sizes = dyn_cast<DenseI64ArrayAttr>(attr.getValue());
+    if (!sizes)
+      return expects(op, attr)
+             << "to be an array<i64>, but got " << attr.getValue();
+    if (failed(verifyOnePerLoop(op, attr, sizes.size())))
+      return failure();
+    return verifyTileSizes([&] { return op->emitOpError(); }, sizes);
+  }
+  if (name == kAssociativeAttr || name == kOrderedAttr) {
+    if (!isa_and_present<linalg::LinalgDialect>(op->getDialect()))
+      return expects(op, attr) << "only on a linalg op";
+    return verifyUnit(op, attr);
+  }
+  if (name == kIndependentAttr) {
+    if (!isa<scf::ForOp>(op))
+      return expects(op, attr) << "only on an scf.for";
+    return verifyUnit(op, attr);
+  }
+  return success();
+}
+
+LogicalResult MaskDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                    unsigned,
+                                                    NamedAttribute attr) {
+  if (attr.getName() != kDistinctAttr)
+    return op->emitOpError("has the unknown argument attribute ")
+           << attr.getName().getValue();
+  return verifyUnit(op, attr);
+}

@@ -1,6 +1,7 @@
 // Registers the dialects, passes and pipelines.
 
 #include "Mask/Conversion/Passes.h"
+#include "Mask/IR/MaskDialect.h"
 #include "Mask/Mask.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/InitAllDialects.h"
@@ -14,6 +15,7 @@ void mask::registerDialects(DialectRegistry &registry) {
   // bufferized and lowered.
   registerAllDialects(registry);
   registerAllExtensions(registry);
+  registry.insert<MaskDialect>();
 }
 
 void mask::registerPasses() {

@@ -1,3 +1,6 @@
-// The ops of the mask dialect.
+// The ops of the mask dialect, by family.
 
-include "Mask/IR/MaskBase.td"
+include "Mask/IR/AccessOps.td"
+include "Mask/IR/BufferOps.td"
+include "Mask/IR/ComputeOps.td"
+include "Mask/IR/ShapeOps.td"

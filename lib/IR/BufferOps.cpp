@@ -1,0 +1,57 @@
+// Verifiers and effects of the ops in BufferOps.td.
+
+#include "Mask/IR/MaskOps.h"
+
+#include "Verification.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+LogicalResult AllocTileOp::verify() {
+  if (!(*this)->getParentWithTrait<OpTrait::AutomaticAllocationScope>())
+    return emitOpError("expects an enclosing allocation scope, such as a "
+                       "function");
+  if (getSizes().empty())
+    return success();
+  return verifyOnePerDim(*this, "size", getSizes().size(), getType());
+}
+
+LogicalResult SetValidShapeOp::verify() {
+  return verifyOnePerDim(*this, "size", getSizes().size(),
+                         getBuffer().getType());
+}
+
+MemRefType TileViewOp::inferResultType(Type source) {
+  auto buffer = dyn_cast<BufferType>(source);
+  MemRefType whole =
+      buffer ? buffer.getStorageType() : cast<MemRefType>(source);
+  auto layout =
+      StridedLayoutAttr::get(source.getContext(), ShapedType::kDynamic,
+                             whole.getStridesAndOffset().first);
+  return MemRefType::get(
+      SmallVector<int64_t>(whole.getRank(), ShapedType::kDynamic),
+      whole.getElementType(), layout, whole.getMemorySpace());
+}
+
+LogicalResult TileViewOp::verify() {
+  Type source = getSource().getType();
+  // The accessors split the operands evenly, so count the operands themselves.
+  if (getNumOperands() != 1 + 2 * getShapeOf(source).size())
+    return emitOpError("expects one offset and one size for each dimension of ")
+           << source << ", but got " << getNumOperands() - 1 << " in all";
+  if (Type expected = inferResultType(source); getType() != expected)
+    return emitOpError("expects the result type ")
+           << expected << ", but got " << getType();
+  return success();
+}
+
+void TileViewOp::getEffects(
+    SmallVectorImpl<MemoryEffects::EffectInstance> &effects) {
+  if (isa<BufferType>(getSource().getType()))
+    effects.emplace_back(MemoryEffects::Read::get(), &getSourceMutable());
+}
+
+Speculation::Speculatability TileViewOp::getSpeculatability() {
+  return isa<BufferType>(getSource().getType()) ? Speculation::NotSpeculatable
+                                                : Speculation::Speculatable;
+}

@@ -1,0 +1,312 @@
+// Builders and verifiers of the ops in ComputeOps.td.
+
+#include "Mask/IR/MaskOps.h"
+
+#include "Mask/IR/Combiners.h"
+#include "Verification.h"
+#include "mlir/IR/Builders.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+using BodyBuilder = function_ref<void(OpBuilder &, Location, ValueRange)>;
+
+//===----------------------------------------------------------------------===//
+// Scalar regions
+//===----------------------------------------------------------------------===//
+
+static SmallVector<Type> getElementTypes(TypeRange types) {
+  return llvm::map_to_vector(types, getElementTypeOf);
+}
+
+/// Fills the region of `state`, with one argument for each operand.
+static void buildBody(OpBuilder &builder, OperationState &state,
+                      BodyBuilder body) {
+  OpBuilder::InsertionGuard guard(builder);
+  Block *block = builder.createBlock(state.regions.front().get());
+  for (Value operand : state.operands)
+    block->addArgument(getElementTypeOf(operand.getType()), state.location);
+  body(builder, state.location, block->getArguments());
+}
+
+template <typename Op>
+static LogicalResult verifyInputs(Op op) {
+  if (op.getInputs().empty())
+    return op.emitOpError("expects at least one input");
+  for (Type type : op.getInputs().getTypes())
+    if (getShapeOf(type) != op.getTileType().getShape())
+      return op.emitOpError("expects all inputs to have the capacity of ")
+             << op.getTileType() << ", but got " << type;
+  return success();
+}
+
+static LogicalResult verifyScalarOp(Operation *parent, Operation *op) {
+  if (!isMemoryEffectFree(op))
+    return parent->emitOpError("expects a region without memory effects, but ")
+           << "got '" << op->getName() << "'";
+  for (TypeRange types :
+       {TypeRange(op->getOperandTypes()), TypeRange(op->getResultTypes())})
+    for (Type type : types)
+      if (!isScalarType(type))
+        return parent->emitOpError("expects a region of scalar ops, but got '")
+               << op->getName() << "' on " << type;
+  return success();
+}
+
+/// Checks that the region takes the elements of `operands` and yields those of
+/// `results`.
+static LogicalResult verifyBody(Operation *op, ValueRange operands,
+                                ValueRange results) {
+  Block &body = op->getRegion(0).front();
+  SmallVector<Type> arguments = getElementTypes(operands.getTypes());
+  if (!llvm::equal(body.getArgumentTypes(), arguments))
+    return op->emitOpError("expects the region to take (")
+           << arguments << "), but it takes (" << body.getArgumentTypes()
+           << ")";
+  auto yield = dyn_cast<YieldOp>(body.back());
+  if (!yield)
+    return op->emitOpError("expects the region to end in 'mask.yield'");
+  SmallVector<Type> yielded = getElementTypes(results.getTypes());
+  if (!llvm::equal(yield.getOperandTypes(), yielded))
+    return op->emitOpError("expects the region to yield (")
+           << yielded << "), but it yields (" << yield.getOperandTypes() << ")";
+  WalkResult walk = body.walk([&](Operation *nested) {
+    return WalkResult(verifyScalarOp(op, nested));
+  });
+  return failure(walk.wasInterrupted());
+}
+
+static Speculation::Speculatability getBodySpeculation(Block *body) {
+  return llvm::any_of(llvm::make_pointer_range(*body), mayTrap)
+             ? Speculation::NotSpeculatable
+             : Speculation::Speculatable;
+}
+
+void MapOp::build(OpBuilder &builder, OperationState &state,
+                  TypeRange resultElementTypes, ValueRange inputs,
+                  BodyBuilder body) {
+  auto tile = cast<TileType>(inputs.front().getType());
+  state.addOperands(inputs);
+  for (Type element : resultElementTypes)
+    state.addTypes(tile.clone(element));
+  state.addRegion();
+  buildBody(builder, state, body);
+}
+
+LogicalResult MapOp::verify() {
+  if (failed(verifyInputs(*this)))
+    return failure();
+  if (getNumResults() == 0)
+    return emitOpError("expects at least one result");
+  for (Type type : getResultTypes())
+    if (getShapeOf(type) != getTileType().getShape())
+      return emitOpError("expects all results to have the capacity of ")
+             << getTileType() << ", but got " << type;
+  return success();
+}
+
+LogicalResult MapOp::verifyRegions() {
+  return verifyBody(*this, getInputs(), getResults());
+}
+
+Speculation::Speculatability MapOp::getSpeculatability() {
+  return getBodySpeculation(getBody());
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions
+//===----------------------------------------------------------------------===//
+
+template <typename Op>
+static LogicalResult verifyInits(Op op) {
+  SmallVector<int64_t> kept =
+      selectDims(op.getTileType().getShape(), op.getKeptDims());
+  for (auto [input, init] :
+       llvm::zip_equal(op.getInputs().getTypes(), op.getInits().getTypes())) {
+    Type element = getElementTypeOf(init);
+    Type expected = kept.empty() ? element : TileType::get(kept, element);
+    if (init != expected)
+      return op.emitOpError("expects an initial value of type ")
+             << expected << ", but got " << init;
+    if (op.getAssociative() && element != getElementTypeOf(input))
+      return op.emitOpError("expects an associative op to accumulate the ")
+             << "elements of " << input << ", but got " << init;
+  }
+  return success();
+}
+
+static LogicalResult verifyResultTypes(Operation *op, TypeRange expected) {
+  if (llvm::equal(op->getResultTypes(), expected))
+    return success();
+  return op->emitOpError("expects the result types (")
+         << expected << "), but got (" << op->getResultTypes() << ")";
+}
+
+/// Whether each accumulator is a known combiner of itself and its own element.
+/// A region that first transforms the element cannot merge two accumulators.
+template <typename Op>
+static bool isReorderableReduction(Op op) {
+  if (op.getOrdered())
+    return false;
+  if (op.getAssociative())
+    return true;
+  Block &body = *op.getBody();
+  unsigned count = op.getInputs().size();
+  return llvm::all_of(llvm::seq(count), [&](unsigned i) {
+    Operation *combiner = matchCombiner(body, count + i, i);
+    return combiner &&
+           llvm::is_contained(combiner->getOperands(), body.getArgument(i));
+  });
+}
+
+void ReduceOp::build(OpBuilder &builder, OperationState &state,
+                     ValueRange inputs, ValueRange inits,
+                     ArrayRef<int64_t> dimensions, BodyBuilder body) {
+  build(builder, state, inits.getTypes(), inputs, inits, /*mask=*/Value(),
+        dimensions, /*mask_dims=*/nullptr);
+  buildBody(builder, state, body);
+}
+
+SmallVector<int64_t> ReduceOp::getKeptDims() {
+  return getOtherDims(getDimensions(), getTileType().getRank());
+}
+
+bool ReduceOp::isReorderable() { return isReorderableReduction(*this); }
+
+LogicalResult ReduceOp::verify() {
+  if (failed(verifyInputs(*this)))
+    return failure();
+  if (getInits().size() != getInputs().size())
+    return emitOpError("expects one initial value for each of the ")
+           << getInputs().size() << " inputs, but got " << getInits().size();
+  if (getDimensions().empty())
+    return emitOpError("expects at least one dimension to reduce");
+  return failure(failed(verifyDimList(*this, "the dimensions", getDimensions(),
+                                      getTileType().getRank())) ||
+                 failed(verifyInits(*this)) ||
+                 failed(verifyResultTypes(*this, getInits().getTypes())) ||
+                 failed(verifyExtraMask(*this, getMaskDimsAttr())));
+}
+
+LogicalResult ReduceOp::verifyRegions() {
+  return verifyBody(*this, getOperands().take_front(2 * getInputs().size()),
+                    getResults());
+}
+
+Speculation::Speculatability ReduceOp::getSpeculatability() {
+  return getBodySpeculation(getBody());
+}
+
+static SmallVector<Type> getScanTypes(ValueRange inputs, ValueRange inits) {
+  auto tile = cast<TileType>(inputs.front().getType());
+  SmallVector<Type> types;
+  for (Type element : getElementTypes(inits.getTypes()))
+    types.push_back(tile.clone(element));
+  llvm::append_range(types, inits.getTypes());
+  return types;
+}
+
+void ScanOp::build(OpBuilder &builder, OperationState &state, ValueRange inputs,
+                   ValueRange inits, int64_t dimension, BodyBuilder body) {
+  build(builder, state, getScanTypes(inputs, inits), inputs, inits,
+        builder.getI64IntegerAttr(dimension), /*ordered=*/UnitAttr(),
+        /*associative=*/UnitAttr());
+  buildBody(builder, state, body);
+}
+
+SmallVector<int64_t> ScanOp::getKeptDims() {
+  return getOtherDims(getDimensionAttr().getInt(), getTileType().getRank());
+}
+
+bool ScanOp::isReorderable() { return isReorderableReduction(*this); }
+
+LogicalResult ScanOp::verify() {
+  // The accessors split the operands evenly, so count the operands themselves.
+  if (getNumOperands() % 2 != 0)
+    return emitOpError("expects one initial value for each input, but got ")
+           << getNumOperands() << " operands";
+  return failure(
+      failed(verifyInputs(*this)) ||
+      failed(verifyDim(*this, getDimensionAttr().getInt(), getTileType())) ||
+      failed(verifyInits(*this)) ||
+      failed(verifyResultTypes(*this, getScanTypes(getInputs(), getInits()))));
+}
+
+LogicalResult ScanOp::verifyRegions() {
+  return verifyBody(*this, getOperands(), getCarries());
+}
+
+Speculation::Speculatability ScanOp::getSpeculatability() {
+  return getBodySpeculation(getBody());
+}
+
+//===----------------------------------------------------------------------===//
+// Contractions
+//===----------------------------------------------------------------------===//
+
+void ContractOp::build(OpBuilder &builder, OperationState &state, Value lhs,
+                       Value rhs, Value acc, ArrayRef<AffineMap> maps) {
+  build(builder, state, acc.getType(), lhs, rhs, acc,
+        builder.getAffineMapArrayAttr(maps));
+}
+
+SmallVector<AffineMap> ContractOp::getIndexingMapsArray() {
+  return llvm::to_vector(getIndexingMaps().getAsValueRange<AffineMapAttr>());
+}
+
+SmallVector<int64_t> ContractOp::getLoopCapacities() {
+  SmallVector<AffineMap> maps = getIndexingMapsArray();
+  SmallVector<int64_t> capacities(maps.front().getNumDims());
+  for (auto [map, type] : llvm::zip_equal(maps, getOperandTypes()))
+    for (auto [dim, size] : llvm::enumerate(getShapeOf(type)))
+      capacities[map.getDimPosition(dim)] = size;
+  return capacities;
+}
+
+static LogicalResult verifyLoops(ContractOp op) {
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  if (maps.size() != 3)
+    return op.emitOpError("expects 3 indexing maps, but got ") << maps.size();
+  for (auto [map, type] : llvm::zip_equal(maps, op.getOperandTypes())) {
+    if (!map.isProjectedPermutation() ||
+        map.getNumDims() != maps.front().getNumDims())
+      return op.emitOpError("expects projected permutations of one nest of ")
+             << "loops, but got " << AffineMapAttr::get(map);
+    if (failed(verifyOnePerDim(op, "map result", map.getNumResults(), type)))
+      return failure();
+  }
+  SmallVector<int64_t> capacities = op.getLoopCapacities();
+  if (auto *unused = llvm::find(capacities, 0); unused != capacities.end())
+    return op.emitOpError("expects every loop in some operand, but loop ")
+           << unused - capacities.begin() << " is in none";
+  for (auto [map, type] : llvm::zip_equal(maps, op.getOperandTypes()))
+    for (auto [dim, size] : llvm::enumerate(getShapeOf(type)))
+      if (unsigned loop = map.getDimPosition(dim); capacities[loop] != size)
+        return op.emitOpError("expects one capacity for loop ")
+               << loop << ", but got " << size << " and " << capacities[loop];
+  return success();
+}
+
+/// Whether `from` is `to`, or a narrower type of the same kind.
+static bool extendsTo(Type from, Type to) {
+  return from == to ||
+         (from.isIntOrFloat() && to.isIntOrFloat() &&
+          from.isInteger() == to.isInteger() &&
+          from.getIntOrFloatBitWidth() < to.getIntOrFloatBitWidth());
+}
+
+LogicalResult ContractOp::verify() {
+  if (auto tile = dyn_cast<TileType>(getType()); tile && tile.getRank() == 0)
+    return emitOpError("expects a scalar accumulator if no dimension is kept, ")
+           << "but got " << tile;
+  Type sum = getElementTypeOf(getType());
+  for (TileType factor : {getLhs().getType(), getRhs().getType()})
+    if (!extendsTo(factor.getElementType(), sum))
+      return emitOpError("expects elements that extend to ")
+             << sum << ", but got " << factor;
+  if ((getLhsUnsigned() || getRhsUnsigned()) && !sum.isInteger())
+    return emitOpError("expects unsigned operands to be integers, but got ")
+           << sum;
+  return verifyLoops(*this);
+}
