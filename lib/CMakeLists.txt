@@ -1,7 +1,20 @@
 # Each layer links only to those before it.
-add_mask_library(MaskIR IR MLIR LLVM)
-add_mask_library(MaskAnalysis Analysis MaskIR)
-add_mask_library(MaskTarget Target MaskIR)
-add_mask_library(MaskTransforms Transforms MaskAnalysis MaskTarget)
-add_mask_library(MaskConversion Conversion MaskTransforms)
-add_mask_library(MaskPipelines Pipelines MaskConversion)
+add_mask_library(IR MLIR LLVM)
+add_mask_library(Analysis MaskIR)
+add_mask_library(Target MaskIR)
+add_mask_library(Transforms MaskAnalysis MaskTarget)
+add_mask_library(Conversion MaskTransforms)
+add_mask_library(Pipelines MaskConversion)
+# MLIR has its C API only as archives, whose targets would bring in all of
+# MLIR's other archives beside the shared library.
+add_mask_library(CAPI MaskPipelines $<TARGET_FILE:MLIRCAPIIR>)
+
+# The installed package adds MLIR's directories once it has found them.
+target_include_directories(MaskIR INTERFACE $<INSTALL_INTERFACE:include>
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(MaskIR SYSTEM INTERFACE
+  "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include;${LLVM_INCLUDE_DIRS};${MLIR_INCLUDE_DIRS}>")
+
+add_library(Mask INTERFACE)
+add_library(Mask::Mask ALIAS Mask)
+target_link_libraries(Mask INTERFACE MaskPipelines)

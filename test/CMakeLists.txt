@@ -7,6 +7,11 @@ add_mask_executable(MaskUnitTests Unit GTest::gtest_main)
 set_target_properties(MaskUnitTests PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/Unit)
 
+add_executable(mask-capi-test CAPI/mask.c)
+target_link_libraries(mask-capi-test PRIVATE Mask::CAPI)
+set_target_properties(mask-capi-test PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(Unit/lit.site.cfg.py.in Unit/lit.site.cfg.py @ONLY)
 
@@ -15,4 +20,5 @@ find_program(LLVM_EXTERNAL_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR}
 add_custom_target(check-mask
   COMMAND ${LLVM_EXTERNAL_LIT} -sv ${CMAKE_CURRENT_BINARY_DIR}
   USES_TERMINAL)
-add_dependencies(check-mask mask-opt mask-run MaskUnitTests)
+add_dependencies(check-mask mask-opt mask-run mask-lsp-server MaskPlugin
+                 MaskUnitTests mask-capi-test)

@@ -15,11 +15,16 @@ function(mask_configure_target name)
   endif()
 endfunction()
 
-# One layer: every source file under `directory`, linked to the layers in ARGN.
-function(add_mask_library name directory)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
+# The target Mask::<layer>: every source file under the directory `layer`,
+# linked to the libraries in ARGN.
+function(add_mask_library layer)
+  set(name Mask${layer})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   add_library(${name} STATIC ${sources} ${PROJECT_SOURCE_DIR}/lib/Precompiled.h)
   set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX)
+  add_library(Mask::${layer} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${layer})
+  set_property(GLOBAL APPEND PROPERTY MASK_LIBRARIES ${name})
   target_link_libraries(${name} PUBLIC ${ARGN})
   mask_configure_target(${name})
 endfunction()
@@ -28,7 +33,7 @@ endfunction()
 function(add_mask_executable name directory)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${directory}/*.cpp)
   add_executable(${name} ${sources})
-  target_link_libraries(${name} PRIVATE MaskPipelines ${ARGN})
+  target_link_libraries(${name} PRIVATE Mask::Mask ${ARGN})
   mask_configure_target(${name})
   # CMake would pass -fPIE, which the precompiled header was not built with.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)

@@ -1,0 +1,65 @@
+#include "Mask/CAPI/Mask.h"
+
+#include "Mask/IR/MaskDialect.h"
+#include "Mask/Mask.h"
+#include "mlir/CAPI/IR.h"
+#include "mlir/CAPI/Registration.h"
+
+using namespace mlir;
+using mask::BufferType;
+using mask::TileType;
+
+MLIR_DEFINE_CAPI_DIALECT_REGISTRATION(Mask, mask, mask::MaskDialect)
+
+void mlirMaskRegisterDialects(MlirDialectRegistry registry) {
+  mask::registerDialects(*unwrap(registry));
+}
+
+void mlirMaskRegisterPasses() { mask::registerPasses(); }
+
+template <typename T, typename... Parameters>
+static MlirType getChecked(Location loc, Parameters... parameters) {
+  loc.getContext()->loadDialect<mask::MaskDialect>();
+  return wrap(T::getChecked([&] { return emitError(loc); }, loc.getContext(),
+                            parameters...));
+}
+
+MlirType mlirMaskTileTypeGetChecked(MlirLocation loc, intptr_t rank,
+                                    const int64_t *capacity, MlirType element) {
+  return getChecked<TileType>(unwrap(loc), ArrayRef(capacity, rank),
+                              unwrap(element));
+}
+
+MlirType mlirMaskBufferTypeGetChecked(MlirLocation loc, intptr_t rank,
+                                      const int64_t *capacity, MlirType element,
+                                      MlirAttribute memorySpace) {
+  return getChecked<BufferType>(unwrap(loc), ArrayRef(capacity, rank),
+                                unwrap(element), unwrap(memorySpace));
+}
+
+bool mlirTypeIsAMaskTile(MlirType type) { return isa<TileType>(unwrap(type)); }
+
+bool mlirTypeIsAMaskBuffer(MlirType type) {
+  return isa<BufferType>(unwrap(type));
+}
+
+static ArrayRef<int64_t> getCapacity(MlirType type) {
+  auto tile = dyn_cast<TileType>(unwrap(type));
+  return tile ? tile.getShape() : cast<BufferType>(unwrap(type)).getShape();
+}
+
+intptr_t mlirMaskTypeGetRank(MlirType type) { return getCapacity(type).size(); }
+
+int64_t mlirMaskTypeGetCapacity(MlirType type, intptr_t dim) {
+  return getCapacity(type)[dim];
+}
+
+MlirType mlirMaskTypeGetElementType(MlirType type) {
+  auto tile = dyn_cast<TileType>(unwrap(type));
+  return wrap(tile ? tile.getElementType()
+                   : cast<BufferType>(unwrap(type)).getElementType());
+}
+
+MlirAttribute mlirMaskBufferTypeGetMemorySpace(MlirType type) {
+  return wrap(cast<BufferType>(unwrap(type)).getMemorySpace());
+}
