@@ -16,7 +16,14 @@ void mask::addTargetStage(OpPassManager &pm,
       {options.triple, options.cpu, options.features, options.vectorBits}));
 }
 
-void mask::addMathStage(OpPassManager &pm) {}
+void mask::addMathStage(OpPassManager &pm) {
+  // Complex arithmetic is made of math ops.
+  pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(createExpandMathPass());
+  pm.addPass(createTuneArithPass());
+  pm.addPass(createTuneGathersPass());
+  pm.addPass(createCSEPass());
+}
 
 void mask::addLLVMStage(OpPassManager &pm) {
   pm.addPass(createConvertComplexToStandardPass());

@@ -17,6 +17,10 @@ namespace mlir::mask {
 /// `triple`, `cpu`, `features` and `vector_bits`.
 static constexpr StringLiteral kTargetAttr = "mask.target";
 
+/// A unit attribute on a `math.exp`: a promise that its operand is at most zero
+/// or a NaN, as in a softmax, which allows a shorter sequence.
+static constexpr StringLiteral kNonPositiveAttr = "mask.non_positive";
+
 /// A target as a user names it. An empty or zero field takes its default.
 struct TargetSpec {
   std::string triple;

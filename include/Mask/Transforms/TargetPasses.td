@@ -27,4 +27,43 @@ def SetTargetPass : Pass<"mask-set-target", "ModuleOp"> {
   ];
 }
 
+def ExpandMathPass : Pass<"mask-expand-math"> {
+  let summary = "Turn math functions into arithmetic that stays in vectors";
+  let description = [{
+    LLVM would call the C library once for each lane. Scalars get the same
+    algorithm as vectors, so that a result does not depend on whether it lies in
+    the body of a loop or in its tail. [Math](math.md) gives the error bounds.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
+    "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def TuneArithPass : Pass<"mask-tune-arith"> {
+  let summary = "Replace arithmetic that LLVM expands slowly";
+  let description = [{
+    On x86, float minima and maxima become the shortest sequences that keep
+    NaNs and the sign of zero. Where the CPU cannot divide vectors of integers,
+    those of up to 32 bits are divided as floats. No result changes.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
+    "vector::VectorDialect"
+  ];
+}
+
+def TuneGathersPass : Pass<"mask-tune-gathers"> {
+  let summary = "Gather by narrow indices, or lane by lane";
+  let description = [{
+    A `vector.gather` or `vector.scatter` takes its indices from before their
+    extension to 64 bits. Where the CPU has no gather, or a slow one, a gather
+    becomes one load for each lane, with no branch between them.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "scf::SCFDialect",
+    "vector::VectorDialect"
+  ];
+}
+
 #endif // MASK_TRANSFORMS_TARGETPASSES_TD

@@ -1,0 +1,65 @@
+"""Builds a program from MLIR and C for one target, and runs it natively or under qemu."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Target:
+    """How to compile for a CPU, and the machines on which that code must be right."""
+
+    arch: str
+    options: str
+    emulated_cpus: tuple[str, ...] = ()
+
+
+def sve(*widths: int) -> tuple[str, ...]:
+    """Names qemu's SVE CPUs with vectors of so many bits."""
+    return tuple(f"max,sve-default-vector-length={bits // 8}" for bits in widths)
+
+
+def rvv(*widths: int) -> tuple[str, ...]:
+    """Names qemu's RISC-V CPUs with vectors of so many bits."""
+    return tuple(f"rv64,v=true,vext_spec=v1.0,vlen={bits}" for bits in widths)
+
+
+TARGETS = {
+    "sse2": Target("x86_64", "cpu=x86-64"),
+    "avx2": Target("x86_64", "cpu=x86-64-v3"),
+    "avx512": Target("x86_64", "cpu=x86-64-v4"),
+    "neon": Target("aarch64", "", ("cortex-a72",)),
+    "sve128": Target("aarch64", "features=+sve vector-bits=128", sve(128, 384)),
+    "sve256": Target("aarch64", "features=+sve vector-bits=256", sve(256, 512)),
+    "rvv128": Target("riscv64", "features=+v vector-bits=128", rvv(128, 256)),
+    "rvv256": Target("riscv64", "features=+v vector-bits=256", rvv(256, 1024)),
+}
+
+
+def capture(command: list[str], text: str = "") -> str:
+    """Runs a command on `text`, and returns what it prints."""
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def translate(target: Target, module: str, options: str = "") -> str:
+    """Returns the LLVM IR that Mask makes of a module."""
+    options = f"triple={target.arch}-linux-gnu {target.options} {options}"
+    lowered = capture(["mask-opt", f"--mask-lower-to-llvm={' '.join(options.split())}"], module)
+    return capture(["mlir-translate", "--mlir-to-llvmir"], lowered)
+
+
+def clang(target: Target) -> list[str]:
+    """The compiler's command. It names no CPU, since Mask's output carries its own."""
+    triple = f"--target={target.arch}-linux-gnu"
+    return ["clang", triple, "-O2", "-fno-vectorize", "-fno-slp-vectorize", "-Wno-override-module"]
+
+
+def link(target: Target, sources: list[Path], program: Path) -> None:
+    """Builds a static program from C and LLVM IR files."""
+    flags = ["-fuse-ld=lld", "-static", f"-I{program.parent}", "-lm", "-o", str(program)]
+    capture([*clang(target), *map(str, sources), *flags])
+
+
+def get_launchers(target: Target) -> list[list[str]]:
+    """What goes before a program's name, for each machine that it is to run on."""
+    return [[f"qemu-{target.arch}", "-cpu", cpu] for cpu in target.emulated_cpus] or [[]]
