@@ -12,8 +12,8 @@ def ExpandForLLVMPass : Pass<"mask-expand-for-llvm"> {
     become bit operations.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect",
-    "ub::UBDialect", "vector::VectorDialect"
+    "arith::ArithDialect", "math::MathDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "ub::UBDialect", "vector::VectorDialect"
   ];
 }
 
@@ -34,8 +34,9 @@ def FinalizeLLVMPass : Pass<"mask-finalize-llvm", "ModuleOp"> {
   let description = [{
     Moves `mask.target` into the attributes that LLVM reads from the module and
     from each function, so that any later compiler keeps to that CPU and vector
-    width. Drops Mask's other attributes, and reports an op that did not reach
-    the LLVM dialect.
+    width. Moves the code of a function into its `_mlir_ciface_` wrapper, which
+    makes that call cheaper. Drops Mask's other attributes, and reports an op
+    that did not reach the LLVM dialect.
   }];
   let dependentDialects = ["LLVM::LLVMDialect"];
 }

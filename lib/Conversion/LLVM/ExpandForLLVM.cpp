@@ -4,6 +4,7 @@
 #include "BFloat16.h"
 #include "Mask/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -59,6 +60,9 @@ struct ExpandForLLVM : impl::ExpandForLLVMPassBase<ExpandForLLVM> {
     vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
     vector::populateVectorMultiReductionLoweringPatterns(
         patterns, vector::VectorMultiReductionLowering::InnerParallel);
+    // Upstream's conversion would do this too late for `bf16`.
+    vector::populateVectorContractLoweringPatterns(
+        patterns, vector::VectorContractLowering::Dot);
     vector::populateVectorScanLoweringPatterns(patterns);
     if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
       signalPassFailure();

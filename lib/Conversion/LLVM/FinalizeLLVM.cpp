@@ -1,6 +1,8 @@
 // Expects a module in the LLVM dialect. Leaves one that stock tools translate
 // and compile for the recorded target, whatever flags they are given.
 
+#include "BFloat16.h"
+#include "CInterface.h"
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Target/Target.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -92,7 +94,9 @@ struct FinalizeLLVM : impl::FinalizeLLVMPassBase<FinalizeLLVM> {
                     b.getStringAttr(target->getSpec().triple));
     module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
                     b.getStringAttr(target->getDataLayout()));
+    moveBodiesIntoCInterfaces(module);
     module.walk([&](Operation *op) {
+      moveBFloat16AsIntegers(op);
       op->setDiscardableAttrs(
           dropMaskAttrs(op->getDiscardableAttrDictionary()));
       if (auto address = dyn_cast<LLVM::GEPOp>(op))
