@@ -1,5 +1,48 @@
-#include "Stages.h"
+// The reference: any module as scalar loops on memrefs. It shares no pass with
+// the other pipelines, apart from upstream's.
+
+#include "Mask/Pipelines/Pipelines.h"
+
+#include "Mask/Conversion/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
+#include "mlir/Dialect/SCF/Transforms/Passes.h"
+#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
 
-void mask::buildLowerToLoopsPipeline(OpPassManager &pm) {}
+static void addBufferization(OpPassManager &pm) {
+  bufferization::OneShotBufferizePassOptions options;
+  options.allowReturnAllocsFromLoops = true;
+  options.bufferizeFunctionBoundaries = true;
+  options.functionBoundaryTypeConversion =
+      bufferization::LayoutMapOption::IdentityLayoutMap;
+  pm.addPass(bufferization::createOneShotBufferizePass(options));
+}
+
+void mask::buildLowerToLoopsPipeline(OpPassManager &pm) {
+  // First, while every memref is still the program's own.
+  pm.addPass(memref::createExpandReallocPass());
+  pm.addPass(createReferenceMarkMemoryPass());
+
+  // Before bufferization, so that the mask ops' models of it are tested by the
+  // reference and not trusted by it.
+  pm.addPass(createConvertMaskToLoopsPass());
+  pm.addPass(createReferenceDecomposePass());
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  addBufferization(pm);
+
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createForallToForLoopPass());
+  pm.addPass(createLowerAffinePass());
+
+  // The canonicalizer removes the run-time checks of ownership that are known.
+  pm.addPass(createReferenceDeallocatePass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
+  pm.addPass(createConvertBufferizationToMemRefPass());
+  pm.addPass(createCanonicalizerPass());
+}

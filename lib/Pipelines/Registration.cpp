@@ -1,6 +1,7 @@
 // Registers the dialects, passes and pipelines.
 
 #include "Mask/Conversion/Passes.h"
+#include "Mask/IR/ExternalModels.h"
 #include "Mask/IR/MaskDialect.h"
 #include "Mask/Mask.h"
 #include "Mask/Transforms/Passes.h"
@@ -16,6 +17,9 @@ void mask::registerDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
   registerAllExtensions(registry);
   registry.insert<MaskDialect>();
+  registerBufferizationModels(registry);
+  registerRuntimeVerificationModels(registry);
+  registerValueBoundsModels(registry);
 }
 
 void mask::registerPasses() {

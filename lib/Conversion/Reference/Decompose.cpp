@@ -1,0 +1,144 @@
+// mask-reference-decompose: expects any module, and leaves no softmax, pack or
+// unpack. What replaces each is its definition, in ops that upstream can
+// bufferize and turn into loops.
+
+#include "Mask/Conversion/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_REFERENCEDECOMPOSEPASS
+#include "Mask/Conversion/Passes.h.inc"
+} // namespace mlir::mask
+
+using namespace mlir;
+
+/// `value` itself, or the contents of a memref as a tensor that is only read.
+static Value asTensor(ImplicitLocOpBuilder &b, Value value) {
+  if (isa<TensorType>(value.getType()))
+    return value;
+  return bufferization::ToTensorOp::create(
+      b, memref::getTensorTypeFromMemRefType(value.getType()), value,
+      /*restrict=*/true);
+}
+
+/// Replaces `op`, whose destination is `dest`, by the tensor `result`.
+static void replace(ImplicitLocOpBuilder &b, Operation *op, Value dest,
+                    Value result) {
+  if (isa<TensorType>(dest.getType()))
+    op->getResult(0).replaceAllUsesWith(result);
+  else
+    bufferization::MaterializeInDestinationOp::create(
+        b, Type(), result, dest, /*restrict=*/false, /*writable=*/true);
+  op->erase();
+}
+
+/// A tensor like `model`, of what `element` returns at each position.
+static Value generateLike(ImplicitLocOpBuilder &b, Value model,
+                          function_ref<Value(ValueRange)> element) {
+  return tensor::GenerateOp::create(
+      b, model.getType(), tensor::createDynamicDimValues(b, b.getLoc(), model),
+      [&](OpBuilder &, Location, ValueRange position) {
+        tensor::YieldOp::create(b, element(position));
+      });
+}
+
+static void decompose(ImplicitLocOpBuilder &b, linalg::SoftmaxOp op) {
+  // Upstream decomposes only tensors. A new destination keeps the result right
+  // when a memref is both input and output.
+  Value input = asTensor(b, op.getInput());
+  Value output = asTensor(b, op.getOutput());
+  Value empty = tensor::EmptyOp::create(
+      b, output.getType(),
+      tensor::createDynamicDimValues(b, b.getLoc(), output));
+  auto onTensors = linalg::SoftmaxOp::create(b, empty.getType(), input, empty,
+                                             op.getDimension());
+  Value result = onTensors.decomposeOperation(b)->front();
+  onTensors.erase();
+  replace(b, op, op.getOutput(), result);
+}
+
+template <typename Op>
+static SmallVector<Value> getTileSizes(ImplicitLocOpBuilder &b, Op op) {
+  return getValueOrCreateConstantIndexOp(b, b.getLoc(), op.getMixedTiles());
+}
+
+static void decompose(ImplicitLocOpBuilder &b, linalg::PackOp op) {
+  Value source = asTensor(b, op.getSource());
+  SmallVector<Value> tiles = getTileSizes(b, op);
+  auto element = [&](ValueRange packed) -> Value {
+    SmallVector<Value> position(packed.drop_back(tiles.size()));
+    if (!op.getOuterDimsPerm().empty())
+      applyPermutationToVector(position,
+                               invertPermutationVector(op.getOuterDimsPerm()));
+    Value inside = arith::ConstantIntOp::create(b, 1, 1);
+    for (auto [dim, tile, within] : llvm::zip_equal(
+             op.getInnerDimsPos(), tiles, packed.take_back(tiles.size()))) {
+      position[dim] = arith::AddIOp::create(
+          b, arith::MulIOp::create(b, position[dim], tile), within);
+      Value below =
+          arith::CmpIOp::create(b, arith::CmpIPredicate::slt, position[dim],
+                                tensor::DimOp::create(b, source, dim));
+      inside = arith::AndIOp::create(b, inside, below);
+    }
+    if (!op.getPaddingValue())
+      return tensor::ExtractOp::create(b, source, position);
+    auto read = [&](OpBuilder &, Location) {
+      scf::YieldOp::create(
+          b, tensor::ExtractOp::create(b, source, position).getResult());
+    };
+    auto pad = [&](OpBuilder &, Location) {
+      scf::YieldOp::create(b, op.getPaddingValue());
+    };
+    return scf::IfOp::create(b, inside, read, pad).getResult(0);
+  };
+  replace(b, op, op.getDest(),
+          generateLike(b, asTensor(b, op.getDest()), element));
+}
+
+static void decompose(ImplicitLocOpBuilder &b, linalg::UnPackOp op) {
+  Value source = asTensor(b, op.getSource());
+  SmallVector<Value> tiles = getTileSizes(b, op);
+  auto element = [&](ValueRange position) -> Value {
+    SmallVector<Value> packed(position);
+    SmallVector<Value> within;
+    for (auto [dim, tile] : llvm::zip_equal(op.getInnerDimsPos(), tiles)) {
+      packed[dim] = arith::DivUIOp::create(b, position[dim], tile);
+      within.push_back(arith::RemUIOp::create(b, position[dim], tile));
+    }
+    if (!op.getOuterDimsPerm().empty())
+      applyPermutationToVector(packed, op.getOuterDimsPerm());
+    packed.append(within);
+    return tensor::ExtractOp::create(b, source, packed);
+  };
+  replace(b, op, op.getDest(),
+          generateLike(b, asTensor(b, op.getDest()), element));
+}
+
+namespace {
+
+struct ReferenceDecompose
+    : mask::impl::ReferenceDecomposePassBase<ReferenceDecompose> {
+  void runOnOperation() override {
+    getOperation().walk([](Operation *op) {
+      TypeSwitch<Operation *>(op)
+          .Case<linalg::SoftmaxOp, linalg::PackOp, linalg::UnPackOp>(
+              [](auto aggregate) {
+                ImplicitLocOpBuilder b(aggregate.getLoc(), aggregate);
+                decompose(b, aggregate);
+              });
+    });
+  }
+};
+
+} // namespace
