@@ -54,6 +54,7 @@ struct Bytecode : BytecodeDialectInterface {
 } // namespace
 
 void MaskDialect::initialize() {
+  registerAttributes();
   registerTypes();
   addOperations<
 #define GET_OP_LIST

@@ -1,5 +1,28 @@
 #include "Stages.h"
 
+#include "Mask/Transforms/Passes.h"
+
 using namespace mlir;
 
-void mask::addTensorStage(OpPassManager &pm, const CPUPipelineOptions &options) {}
+void mask::addTensorStage(OpPassManager &pm,
+                          const CPUPipelineOptions &options) {
+  // Folding can turn an input into a destination, so this comes before it.
+  pm.addPass(createProtectInputsPass());
+  pm.addPass(createNormalizeLinalgPass());
+  // The reductions of a softmax exist only now.
+  if (!options.reassociate)
+    pm.addPass(createMarkOrderedPass());
+  pm.addPass(createConvertMmt4dToInnerTiledPass());
+  // Sizes pass through packs, and hints would hide them from the next passes.
+  pm.addPass(createInferTileSizesPass());
+  pm.addPass(createLowerInnerTiledPass());
+  pm.addPass(createShrinkToSlicesPass());
+  pm.addPass(createDecomposeTensorOpsPass());
+  pm.addPass(createFoldUnitDimsPass());
+  pm.addPass(createFuseElementwisePass());
+  pm.addPass(createAssignDestinationsPass());
+  pm.addPass(createBufferizePass());
+  pm.addPass(createPlaceTemporariesPass());
+  if (!options.tileSizes.empty())
+    pm.addPass(createSetTileSizesPass({llvm::to_vector(options.tileSizes)}));
+}

@@ -16,7 +16,11 @@
 #include "mlir/Interfaces/ViewLikeInterface.h"
 #include "llvm/ADT/Sequence.h"
 
+#include "Mask/IR/InnerTileKind.h.inc"
 #include "Mask/IR/MaskInterfaces.h.inc"
+
+#define GET_ATTRDEF_CLASSES
+#include "Mask/IR/MaskAttrs.h.inc"
 
 #define GET_OP_CLASSES
 #include "Mask/IR/MaskOps.h.inc"

@@ -3,4 +3,5 @@
 include "Mask/IR/AccessOps.td"
 include "Mask/IR/BufferOps.td"
 include "Mask/IR/ComputeOps.td"
+include "Mask/IR/InnerTiled.td"
 include "Mask/IR/ShapeOps.td"

@@ -1,0 +1,91 @@
+// mask.inner_tiled: its maps and its verifier.
+
+#include "Mask/IR/MaskOps.h"
+
+#include "Verification.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+void InnerTiledOp::build(OpBuilder &builder, OperationState &state,
+                         ValueRange operands, InnerTileKind kind,
+                         ArrayRef<AffineMap> maps, bool ordered) {
+  build(builder, state, operands[2].getType(), operands[0], operands[1],
+        operands[2], kind, builder.getAffineMapArrayAttr(maps),
+        /*tile_sizes=*/nullptr, ordered);
+}
+
+SmallVector<AffineMap> InnerTiledOp::getOuterMaps() {
+  return llvm::to_vector(getIndexingMaps().getAsValueRange<AffineMapAttr>());
+}
+
+SmallVector<AffineMap> InnerTiledOp::getFullMaps() {
+  SmallVector<AffineMap> maps;
+  for (auto [outer, inner] :
+       llvm::zip_equal(getOuterMaps(), getKind().getIndexingMaps())) {
+    AffineMap shifted = inner.shiftDims(outer.getNumDims());
+    SmallVector<AffineExpr> results(outer.getResults());
+    llvm::append_range(results, shifted.getResults());
+    maps.push_back(
+        AffineMap::get(shifted.getNumDims(), 0, results, getContext()));
+  }
+  return maps;
+}
+
+static LogicalResult verifyOuterMaps(InnerTiledOp op) {
+  SmallVector<AffineMap> maps = op.getOuterMaps();
+  if (maps.size() != 3)
+    return op.emitOpError("expects 3 indexing maps, but got ") << maps.size();
+  for (AffineMap map : maps)
+    if (!map.isProjectedPermutation() ||
+        map.getNumDims() != op.getNumOuterLoops())
+      return op.emitOpError("expects projected permutations of one nest of ")
+             << "loops, but got " << AffineMapAttr::get(map);
+  if (llvm::SmallBitVector unused = getUnusedDimsBitVector(maps); unused.any())
+    return op.emitOpError("expects every loop in some operand, but loop ")
+           << unused.find_first() << " is in none";
+  return success();
+}
+
+/// Checks each operand's rank, and that the static sizes of a loop agree.
+static LogicalResult verifyShapes(InnerTiledOp op) {
+  unsigned numOuter = op.getNumOuterLoops();
+  SmallVector<int64_t> sizes(numOuter, ShapedType::kDynamic);
+  llvm::append_range(sizes, op.getKind().getLoopSizes());
+  for (auto [map, type] :
+       llvm::zip_equal(op.getFullMaps(), op.getOperandTypes())) {
+    if (getShapeOf(type).size() != map.getNumResults())
+      return op.emitOpError("expects an operand of rank ")
+             << map.getNumResults() << ", but got " << type;
+    for (auto [dim, size] : llvm::enumerate(getShapeOf(type))) {
+      unsigned loop = map.getDimPosition(dim);
+      if (loop < numOuter && ShapedType::isDynamic(sizes[loop]))
+        sizes[loop] = size;
+      if (size != sizes[loop] &&
+          (loop >= numOuter || ShapedType::isStatic(size)))
+        return op.emitOpError("expects dimension ")
+               << dim << " to have size " << sizes[loop] << ", but got "
+               << type;
+    }
+  }
+  return success();
+}
+
+LogicalResult InnerTiledOp::verify() {
+  auto emitError = [&] { return emitOpError(); };
+  if (!llvm::all_equal(
+          llvm::map_range(getOperandTypes(), llvm::IsaPred<TileType>)))
+    return emitOpError("expects three tensors or three tiles");
+  if (failed(verifyCapacity(emitError, getKind().getLoopSizes())) ||
+      failed(verifyOuterMaps(*this)) || failed(verifyShapes(*this)))
+    return failure();
+  if (std::optional<ArrayRef<int64_t>> sizes = getTileSizes()) {
+    if (sizes->size() != getNumOuterLoops())
+      return emitOpError("expects a tile size for each of the ")
+             << getNumOuterLoops() << " outer loops, but got " << sizes->size();
+    if (failed(verifyTileSizes(emitError, *sizes)))
+      return failure();
+  }
+  return getKind().verifyElementTypes(
+      emitError, llvm::map_to_vector(getOperandTypes(), getElementTypeOf));
+}

@@ -1,0 +1,91 @@
+// Expects any module whose tensor ops can be bufferized. Leaves memrefs in
+// place of tensors, frees the new ones, and makes each copy a `linalg.copy`.
+// The analysis and the rewriting are upstream's.
+
+#include "Deallocation.h"
+#include "Mask/Transforms/Passes.h"
+#include "Utils.h"
+#include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h"
+#include "mlir/Dialect/Bufferization/Transforms/OneShotModuleBufferize.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_BUFFERIZEPASS
+#include "Mask/Transforms/Passes.h.inc"
+} // namespace mlir::mask
+
+using namespace mlir;
+using namespace mlir::mask;
+
+/// A tensor is a value, so a write to its buffer cannot be seen through another
+/// argument. Bufferization relies on that too, and copies at a call to keep it.
+static SmallVector<std::pair<func::FuncOp, unsigned>>
+findTensorArguments(ModuleOp module) {
+  SmallVector<std::pair<func::FuncOp, unsigned>> arguments;
+  for (auto function : module.getOps<func::FuncOp>())
+    for (BlockArgument argument : function.getBody().getArguments())
+      if (isa<RankedTensorType>(argument.getType()))
+        arguments.emplace_back(function, argument.getArgNumber());
+  return arguments;
+}
+
+static LogicalResult runOneShot(ModuleOp module) {
+  bufferization::OneShotBufferizationOptions options;
+  options.bufferizeFunctionBoundaries = true;
+  options.setFunctionBoundaryTypeConversion(
+      bufferization::LayoutMapOption::IdentityLayoutMap);
+  options.allowReturnAllocsFromLoops = true;
+  options.allowUnknownOps = true;
+  options.bufferAlignment = kBufferAlignment;
+  bufferization::BufferizationState state;
+  return bufferization::runOneShotModuleBufferize(module, options, state);
+}
+
+/// A strided `memref.copy` is a call to a slow routine of a runtime library.
+static void convertCopy(memref::CopyOp copy) {
+  if (!isa<MemRefType>(copy.getSource().getType()) ||
+      !isa<MemRefType>(copy.getTarget().getType()))
+    return;
+  IRRewriter rewriter(copy);
+  rewriter.replaceOpWithNewOp<linalg::CopyOp>(copy, copy.getSource(),
+                                              copy.getTarget());
+}
+
+namespace {
+struct Bufferize : mask::impl::BufferizePassBase<Bufferize> {
+  void runOnOperation() override {
+    // Each module is a symbol table with a call graph of its own.
+    bool deallocates = false;
+    for (auto module : collectOps<ModuleOp>(getOperation())) {
+      auto distinct = findTensorArguments(module);
+      Deallocator deallocator(module);
+      if (failed(runOneShot(module)) || failed(deallocator.run(deallocates)))
+        return signalPassFailure();
+      for (auto [function, index] : distinct)
+        function.setArgAttr(index, kDistinctAttr, UnitAttr::get(&getContext()));
+    }
+
+    // A slice that was written in place leaves a copy between two equal views,
+    // which folds once they are one value.
+    OpPassManager cleanup(ModuleOp::getOperationName());
+    cleanup.addPass(createCanonicalizerPass());
+    cleanup.addPass(createCSEPass());
+    if (deallocates) {
+      cleanup.addPass(
+          bufferization::createBufferDeallocationSimplificationPass());
+      cleanup.addPass(bufferization::createLowerDeallocationsPass());
+      cleanup.addPass(createCSEPass());
+      cleanup.addPass(createCanonicalizerPass());
+      cleanup.addPass(createConvertBufferizationToMemRefPass());
+    }
+    cleanup.addPass(createCanonicalizerPass());
+    if (failed(runPipeline(cleanup, getOperation())))
+      return signalPassFailure();
+    getOperation().walk(convertCopy);
+  }
+};
+} // namespace

@@ -1,0 +1,158 @@
+#include "Deallocation.h"
+
+#include "Utils.h"
+#include "mlir/Dialect/Bufferization/IR/BufferDeallocationOpInterface.h"
+#include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
+#include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+constexpr StringLiteral kManualAttr =
+    bufferization::BufferizationDialect::kManualDeallocation;
+
+static bool isMemRef(Value value) {
+  return isa<BaseMemRefType>(value.getType());
+}
+
+/// Whether `op` itself allocates or frees a memref on the heap.
+static bool managesMemRef(Operation *op) {
+  auto interface = dyn_cast<MemoryEffectOpInterface>(op);
+  if (!interface)
+    return false;
+  SmallVector<MemoryEffects::EffectInstance> effects;
+  interface.getEffects(effects);
+  return llvm::any_of(effects, [](MemoryEffects::EffectInstance &effect) {
+    return isa<MemoryEffects::Allocate, MemoryEffects::Free>(
+               effect.getEffect()) &&
+           !isa<SideEffects::AutomaticAllocationScopeResource>(
+               effect.getResource()) &&
+           effect.getValue() && isMemRef(effect.getValue());
+  });
+}
+
+/// Whether bufferization allocated `value`.
+static bool isNewBuffer(Value value) {
+  Operation *op = value.getDefiningOp();
+  return op && managesMemRef(op) && !op->hasAttr(kManualAttr);
+}
+
+Deallocator::Deallocator(ModuleOp module) : module(module) {
+  for (auto function : module.getOps<func::FuncOp>()) {
+    BitVector &tensors = tensorResults[function.getSymNameAttr()];
+    for (Type type : function.getResultTypes())
+      tensors.push_back(isa<TensorType>(type));
+    function.walk([&](Operation *op) {
+      if (isa<bufferization::DeallocTensorOp>(op))
+        op->erase();
+      else if (managesMemRef(op))
+        op->setAttr(kManualAttr, UnitAttr::get(op->getContext()));
+    });
+  }
+}
+
+bool Deallocator::isBorrowedFromCall(Value value) {
+  auto call = value.getDefiningOp<CallOpInterface>();
+  if (!call)
+    return false;
+  auto callee =
+      dyn_cast_or_null<func::FuncOp>(call.resolveCallableInTable(&symbols));
+  return !callee ||
+         getBorrowedResults(callee)[cast<OpResult>(value).getResultNumber()];
+}
+
+BitVector Deallocator::getBorrowedResults(func::FuncOp function) {
+  BitVector tensors = tensorResults.lookup(function.getSymNameAttr());
+  auto [known, isNew] = borrowedResults.try_emplace(function, tensors);
+  if (isNew)
+    known->second.flip();
+  // A recursive call meets that first answer, in which all tensors are owned.
+  // Whatever it flows into is then owned too, and the rest may be borrowed.
+  if (!isNew || function.isExternal())
+    return known->second;
+
+  BitVector borrowed(tensors.size(), true);
+  BufferViewFlowAnalysis flow(function);
+  auto isForeign = [&](Value origin) {
+    return !flow.mayBeTerminalBuffer(origin) || isBorrowedFromCall(origin) ||
+           llvm::is_contained(function.getArguments(), origin);
+  };
+  for (auto exit : function.getOps<func::ReturnOp>()) {
+    for (auto [index, result] : llvm::enumerate(exit.getOperands())) {
+      // A result that was a memref may come from `bufferization.to_buffer`.
+      BufferViewFlowAnalysis::ValueSetT origins = flow.resolveReverse(result);
+      if (tensors[index] ? !llvm::all_of(origins, isForeign)
+                         : llvm::any_of(origins, isNewBuffer))
+        borrowed.reset(index);
+    }
+  }
+  return borrowedResults[function] = borrowed;
+}
+
+bool Deallocator::ownsBuffers(func::FuncOp function) {
+  auto isOwned = [&](Value value) {
+    return isNewBuffer(value) ||
+           (isMemRef(value) && value.getDefiningOp<CallOpInterface>() &&
+            !isBorrowedFromCall(value));
+  };
+  bool owns = !getBorrowedResults(function).all();
+  function.walk(
+      [&](Operation *op) { owns |= llvm::any_of(op->getResults(), isOwned); });
+  return owns;
+}
+
+LogicalResult Deallocator::runOn(func::FuncOp function) {
+  // A borrowed memref crosses the function's boundary disguised as an index.
+  OpBuilder builder(function);
+  Type disguise = builder.getIndexType();
+  SmallVector<UnrealizedConversionCastOp> disguises;
+  auto convert = [&](Value value, Type type) {
+    return disguises.emplace_back(UnrealizedConversionCastOp::create(
+        builder, value.getLoc(), type, value));
+  };
+  for (auto call : collectOps<CallOpInterface>(function)) {
+    builder.setInsertionPointAfter(call);
+    for (Value result : call->getResults()) {
+      if (!isMemRef(result) || !isBorrowedFromCall(result))
+        continue;
+      UnrealizedConversionCastOp revealed = convert(result, result.getType());
+      result.replaceAllUsesExcept(revealed.getResult(0), revealed);
+      result.setType(disguise);
+    }
+  }
+  BitVector borrowed = getBorrowedResults(function);
+  for (auto exit : function.getOps<func::ReturnOp>()) {
+    builder.setInsertionPoint(exit);
+    for (OpOperand &result : exit->getOpOperands())
+      if (isMemRef(result.get()) && borrowed[result.getOperandNumber()])
+        result.set(convert(result.get(), disguise).getResult(0));
+  }
+
+  FunctionType type = function.getFunctionType();
+  LogicalResult status = bufferization::deallocateBuffersOwnershipBased(
+      function, bufferization::DeallocationOptions(), symbols);
+
+  function.setFunctionType(type);
+  for (UnrealizedConversionCastOp cast : disguises) {
+    Value value = cast.getOperand(0);
+    if (value.getType() == disguise)
+      value.setType(cast.getType(0));
+    cast.getResult(0).replaceAllUsesWith(value);
+    cast.erase();
+  }
+  return status;
+}
+
+LogicalResult Deallocator::run(bool &changed) {
+  // Every answer is settled before any function changes.
+  SmallVector<func::FuncOp> owners;
+  for (auto function : module.getOps<func::FuncOp>())
+    if (!function.isExternal() && ownsBuffers(function))
+      owners.push_back(function);
+  changed |= !owners.empty();
+  for (func::FuncOp function : owners)
+    if (failed(runOn(function)))
+      return failure();
+  module.walk([](Operation *op) { op->removeAttr(kManualAttr); });
+  return success();
+}

@@ -1,0 +1,42 @@
+// Frees the buffers that bufferization makes, and no others.
+
+#ifndef MASK_LIB_TRANSFORMS_LINALG_DEALLOCATION_H
+#define MASK_LIB_TRANSFORMS_LINALG_DEALLOCATION_H
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/SymbolTable.h"
+#include "llvm/ADT/BitVector.h"
+
+namespace mlir::mask {
+
+/// Upstream's ownership-based deallocation assumes that it manages every memref
+/// and that every result belongs to the caller. So it would free the input's
+/// own memrefs, and clone a returned destination. This hides both from it.
+class Deallocator {
+public:
+  /// Notes the memrefs that `module` has before it is bufferized.
+  explicit Deallocator(ModuleOp module);
+
+  /// Inserts `bufferization.dealloc` ops into the bufferized module. Sets
+  /// `changed` if some function needed any.
+  LogicalResult run(bool &changed);
+
+private:
+  /// The results of `function` that its caller must not free.
+  BitVector getBorrowedResults(func::FuncOp function);
+  /// Whether `value` is a result of a call that its caller must not free.
+  bool isBorrowedFromCall(Value value);
+  bool ownsBuffers(func::FuncOp function);
+  LogicalResult runOn(func::FuncOp function);
+
+  ModuleOp module;
+  SymbolTableCollection symbols;
+  /// By function name: which results were tensors.
+  DenseMap<StringAttr, BitVector> tensorResults;
+  DenseMap<func::FuncOp, BitVector> borrowedResults;
+};
+
+} // namespace mlir::mask
+
+#endif // MASK_LIB_TRANSFORMS_LINALG_DEALLOCATION_H

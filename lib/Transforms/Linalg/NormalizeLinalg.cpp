@@ -1,0 +1,236 @@
+// Expects any IR. Leaves no `linalg.softmax` and no elementwise op on ranked
+// tensors: each has become structured ops, which the later passes can fuse and
+// tile. No operand becomes a destination that was not one before.
+
+#include "Mask/Transforms/Passes.h"
+#include "Utils.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_NORMALIZELINALGPASS
+#include "Mask/Transforms/Passes.h.inc"
+} // namespace mlir::mask
+
+using namespace mlir;
+using namespace mlir::mask;
+
+using BodyBuilder = function_ref<SmallVector<Value>(ValueRange arguments)>;
+
+namespace {
+/// Emits the steps of one softmax, on tensors or on memrefs. A row is the set
+/// of elements that are normalized together.
+class SoftmaxBuilder {
+public:
+  SoftmaxBuilder(RewriterBase &rewriter, linalg::SoftmaxOp op)
+      : rewriter(rewriter), op(op), loc(op.getLoc()),
+        rank(op.getInputOperandRank()),
+        element(cast<FloatType>(getElementTypeOrSelf(op.getInput()))) {}
+
+  void replace();
+
+private:
+  Value createConstant(const APFloat &value) {
+    return arith::ConstantFloatOp::create(rewriter, loc, element, value);
+  }
+  /// One `value` for each row.
+  Value createPerRow(const APFloat &value);
+  /// A generic whose operands each hold whole rows or one value for each row.
+  /// Returns the values that stand for `outputs` afterwards.
+  SmallVector<Value> createStep(ValueRange inputs, ValueRange outputs,
+                                BodyBuilder body, StringRef unitAttr = {});
+
+  RewriterBase &rewriter;
+  linalg::SoftmaxOp op;
+  Location loc;
+  int64_t rank;
+  FloatType element;
+};
+} // namespace
+
+Value SoftmaxBuilder::createPerRow(const APFloat &value) {
+  SmallVector<OpFoldResult> sizes;
+  for (int64_t dim : llvm::seq(rank))
+    if (dim != static_cast<int64_t>(op.getDimension()))
+      sizes.push_back(
+          linalg::createFoldedDimOp(rewriter, loc, op.getInput(), dim));
+  Value scalar = createConstant(value);
+  if (op.hasPureTensorSemantics()) {
+    Value empty = tensor::EmptyOp::create(rewriter, loc, sizes, element);
+    return linalg::FillOp::create(rewriter, loc, scalar, empty).getResult(0);
+  }
+  auto buffer = memref::AllocOp::create(rewriter, loc, sizes, element);
+  buffer.setAlignment(kBufferAlignment);
+  linalg::FillOp::create(rewriter, loc, scalar, buffer.getResult());
+  return buffer;
+}
+
+SmallVector<Value> SoftmaxBuilder::createStep(ValueRange inputs,
+                                              ValueRange outputs,
+                                              BodyBuilder body,
+                                              StringRef unitAttr) {
+  auto holdsRows = [&](Value operand) {
+    return cast<ShapedType>(operand.getType()).getRank() == rank;
+  };
+  auto operands = llvm::to_vector(llvm::concat<Value>(inputs, outputs));
+  bool visitsRows = llvm::any_of(operands, holdsRows);
+  AffineMap all = rewriter.getMultiDimIdentityMap(visitsRows ? rank : rank - 1);
+  SmallVector<AffineMap> maps;
+  for (Value operand : operands)
+    maps.push_back(visitsRows && !holdsRows(operand)
+                       ? all.dropResult(op.getDimension())
+                       : all);
+  SmallVector<utils::IteratorType> iterators(all.getNumDims(),
+                                             utils::IteratorType::parallel);
+  if (maps.back() != all)
+    iterators[op.getDimension()] = utils::IteratorType::reduction;
+
+  bool onTensors = op.hasPureTensorSemantics();
+  auto step = linalg::GenericOp::create(
+      rewriter, loc, onTensors ? TypeRange(outputs) : TypeRange(), inputs,
+      outputs, maps, iterators, [&](OpBuilder &, Location, ValueRange values) {
+        linalg::YieldOp::create(rewriter, loc, body(values));
+      });
+  if (auto strategy = op->getAttrOfType<StringAttr>(kStrategyAttr))
+    step->setAttr(kStrategyAttr, strategy);
+  if (!unitAttr.empty())
+    step->setAttr(unitAttr, rewriter.getUnitAttr());
+  return llvm::to_vector(onTensors ? ValueRange(step.getResults()) : outputs);
+}
+
+void SoftmaxBuilder::replace() {
+  rewriter.setInsertionPoint(op);
+  const llvm::fltSemantics &semantics = element.getFloatSemantics();
+  Value one = createConstant(APFloat::getOne(semantics));
+  Value input = op.getInput();
+
+  // A compare and select is one instruction where `maximumf` is several. It
+  // skips a NaN, which still reaches the whole row through its exponential.
+  Value max = createStep(
+      input, createPerRow(APFloat::getLargest(semantics, /*Negative=*/true)),
+      [&](ValueRange v) -> SmallVector<Value> {
+        Value wins = arith::CmpFOp::create(
+            rewriter, loc, arith::CmpFPredicate::OGT, v[0], v[1]);
+        return {arith::SelectOp::create(rewriter, loc, wins, v[0], v[1])};
+      },
+      kAssociativeAttr)[0];
+  SmallVector<Value> expAndSum = createStep(
+      {input, max},
+      {op.getOutput(),
+       createPerRow(APFloat::getZero(semantics, /*Negative=*/true))},
+      [&](ValueRange v) -> SmallVector<Value> {
+        Value exp = math::ExpOp::create(
+            rewriter, loc, arith::SubFOp::create(rewriter, loc, v[0], v[1]));
+        return {exp, arith::AddFOp::create(rewriter, loc, v[3], exp)};
+      },
+      op->hasAttr(kOrderedAttr) ? StringRef(kOrderedAttr) : StringRef());
+  Value scale =
+      createStep({}, expAndSum[1], [&](ValueRange v) -> SmallVector<Value> {
+        return {arith::DivFOp::create(rewriter, loc, one, v[0])};
+      })[0];
+  Value result =
+      createStep(scale, expAndSum[0], [&](ValueRange v) -> SmallVector<Value> {
+        return {arith::MulFOp::create(rewriter, loc, v[1], v[0])};
+      })[0];
+
+  if (op.hasPureTensorSemantics())
+    return rewriter.replaceOp(op, result);
+  memref::DeallocOp::create(rewriter, loc, max);
+  memref::DeallocOp::create(rewriter, loc, scale);
+  rewriter.eraseOp(op);
+}
+
+/// Checks what the verifier of `linalg.softmax` does not.
+static LogicalResult verifyDecomposable(linalg::SoftmaxOp op) {
+  ShapedType input = op.getInputOperandType();
+  ShapedType output = op.getOutputOperandType();
+  if (!isa<FloatType>(input.getElementType()) ||
+      input.getElementType() != output.getElementType())
+    return op.emitOpError("expects one float element type, but got ")
+           << input.getElementType() << " and " << output.getElementType();
+  bool onTensors = op.hasPureTensorSemantics();
+  if ((!onTensors && !op.hasPureBufferSemantics()) ||
+      op->getNumResults() != (onTensors ? 1 : 0))
+    return op.emitOpError(
+        "expects tensors and one result, or memrefs and none");
+  return success();
+}
+
+static bool isPlainTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor && !tensor.getEncoding();
+}
+
+/// Upstream's conversion takes an operand as the destination, and so would
+/// overwrite the caller's inputs.
+static void convertElementwise(RewriterBase &rewriter, Operation *op) {
+  rewriter.setInsertionPoint(op);
+  Location loc = op->getLoc();
+  auto resultType = cast<RankedTensorType>(op->getResult(0).getType());
+  SmallVector<Value> inputs =
+      llvm::filter_to_vector(op->getOperands(), [](Value operand) {
+        return isa<TensorType>(operand.getType());
+      });
+  Value shaped = rewriter.createOrFold<tensor::CastOp>(
+      loc, resultType.clone(getElementTypeOrSelf(inputs[0])), inputs[0]);
+  SmallVector<Value> outputs;
+  for (Type type : op->getResultTypes())
+    outputs.push_back(
+        createEmptyLike(rewriter, loc, shaped, getElementTypeOrSelf(type)));
+  rewriter.replaceOpWithNewOp<linalg::GenericOp>(
+      op, TypeRange(outputs), inputs, outputs,
+      SmallVector(inputs.size() + outputs.size(),
+                  rewriter.getMultiDimIdentityMap(resultType.getRank())),
+      SmallVector(resultType.getRank(), utils::IteratorType::parallel),
+      [&](OpBuilder &builder, Location, ValueRange elements) {
+        IRMapping mapping;
+        mapping.map(inputs, elements);
+        Operation *scalar = builder.clone(*op, mapping);
+        for (Value result : scalar->getResults())
+          result.setType(getElementTypeOrSelf(result));
+        linalg::YieldOp::create(builder, loc, scalar->getResults());
+      });
+}
+
+/// A fill fuses into its users, where a constant would be read from memory.
+static void convertSplatConstant(RewriterBase &rewriter, arith::ConstantOp op) {
+  auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
+  auto isStructured = [](OpOperand &use) {
+    return isa<DestinationStyleOpInterface>(use.getOwner());
+  };
+  if (!splat || !isPlainTensor(op.getType()) ||
+      !splat.getElementType().isIntOrIndexOrFloat() ||
+      llvm::none_of(op->getUses(), isStructured))
+    return;
+  auto value = splat.getSplatValue<TypedAttr>();
+  if (!arith::ConstantOp::isBuildableWith(value, value.getType()))
+    return;
+  rewriter.setInsertionPoint(op);
+  Value scalar = arith::ConstantOp::create(rewriter, op.getLoc(), value);
+  auto fill =
+      linalg::FillOp::create(rewriter, op.getLoc(), scalar,
+                             createEmptyLike(rewriter, op.getLoc(), op));
+  rewriter.replaceUsesWithIf(op, fill.getResult(0), isStructured);
+}
+
+namespace {
+struct NormalizeLinalg : mask::impl::NormalizeLinalgPassBase<NormalizeLinalg> {
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    for (auto op : collectOps<linalg::SoftmaxOp>(getOperation())) {
+      if (failed(verifyDecomposable(op)))
+        return signalPassFailure();
+      SoftmaxBuilder(rewriter, op).replace();
+    }
+    getOperation()->walk([&](Operation *op) {
+      if (OpTrait::hasElementwiseMappableTraits(op) && op->getNumResults() &&
+          llvm::all_of(op->getResultTypes(), isPlainTensor) &&
+          llvm::any_of(op->getOperandTypes(), isPlainTensor))
+        convertElementwise(rewriter, op);
+    });
+    for (auto op : collectOps<arith::ConstantOp>(getOperation()))
+      convertSplatConstant(rewriter, op);
+    simplifyTensorOps(getOperation());
+  }
+};
+} // namespace

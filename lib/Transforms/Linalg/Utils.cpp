@@ -1,0 +1,94 @@
+#include "Utils.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+using namespace mlir;
+
+bool mask::fitsRegisterTile(ArrayRef<int64_t> sizes) {
+  int64_t room = kMaxRegisterTileElements;
+  for (int64_t size : sizes) {
+    if (size < 0 || size > room)
+      return false;
+    room /= std::max<int64_t>(size, 1);
+  }
+  return true;
+}
+
+/// A result has the size of its destination. Upstream's shape reification
+/// derives it from the loops, which is too small for a map like `(2 * i)`.
+static LogicalResult takeDimFromDestination(tensor::DimOp dim,
+                                            PatternRewriter &rewriter) {
+  auto producer = dim.getSource().getDefiningOp<DestinationStyleOpInterface>();
+  if (!producer)
+    return rewriter.notifyMatchFailure(dim, "the source has no destination");
+  Value init =
+      producer.getTiedOpOperand(cast<OpResult>(dim.getSource()))->get();
+  rewriter.modifyOpInPlace(dim, [&] { dim.getSourceMutable().assign(init); });
+  return success();
+}
+
+void mask::simplifyTensorOps(Operation *root, RewritePatternSet patterns) {
+  patterns.add(takeDimFromDestination, /*benefit=*/2);
+  memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
+  FrozenRewritePatternSet frozen(std::move(patterns));
+  for (Region &region : root->getRegions()) {
+    SmallVector<Operation *> ops;
+    region.walk([&](Operation *op) {
+      if (!isa_and_present<vector::VectorDialect>(op->getDialect()))
+        ops.push_back(op);
+    });
+    // The driver starts from the back of the list.
+    std::reverse(ops.begin(), ops.end());
+    (void)applyOpPatternsGreedily(
+        ops, frozen,
+        GreedyRewriteConfig().setScope(&region).setStrictness(
+            GreedyRewriteStrictness::ExistingAndNewOps));
+  }
+}
+
+void mask::simplifyTensorOps(Operation *root) {
+  simplifyTensorOps(root, RewritePatternSet(root->getContext()));
+}
+
+Value mask::createEmptyLike(OpBuilder &builder, Location loc, Value like,
+                            Type element) {
+  auto type = cast<RankedTensorType>(like.getType());
+  return tensor::EmptyOp::create(
+      builder, loc, element ? type.clone(element) : type,
+      tensor::createDynamicDimValues(builder, loc, like));
+}
+
+Value mask::createEmptyFor(OpBuilder &builder, Operation *op) {
+  ReifiedRankedShapedTypeDims shapes;
+  (void)reifyResultShapes(builder, op, shapes);
+  auto type = cast<RankedTensorType>(op->getResult(0).getType());
+  SmallVector<Value> sizes;
+  for (auto [dim, size] : llvm::enumerate(shapes.front()))
+    if (type.isDynamicDim(dim))
+      sizes.push_back(
+          getValueOrCreateConstantIndexOp(builder, op->getLoc(), size));
+  return tensor::EmptyOp::create(builder, op->getLoc(), type, sizes);
+}
+
+bool mask::writesEachElementOnce(linalg::LinalgOp op, OpOperand &init) {
+  return op.getNumReductionLoops() == 0 &&
+         op.getMatchingIndexingMap(&init).isPermutation();
+}
+
+void mask::hoistIndexOps(RewriterBase &rewriter, linalg::LinalgOp op) {
+  Block *body = op.getBlock();
+  for (auto index : collectOps<linalg::IndexOp>(op))
+    if (index->getBlock() != body &&
+        index->getParentOfType<linalg::LinalgOp>() == op)
+      rewriter.moveOpBefore(index, body, body->begin());
+}
+
+void mask::copyMaskAttrs(Operation *from, Operation *to) {
+  for (NamedAttribute attr : from->getDiscardableAttrs())
+    if (attr.getName().strref().starts_with("mask."))
+      to->setDiscardableAttr(attr.getName(), attr.getValue());
+}

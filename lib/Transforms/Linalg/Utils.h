@@ -1,0 +1,66 @@
+// What the passes on linalg ops and tensors share.
+
+#ifndef MASK_LIB_TRANSFORMS_LINALG_UTILS_H
+#define MASK_LIB_TRANSFORMS_LINALG_UTILS_H
+
+#include "Mask/IR/MaskOps.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/PatternMatch.h"
+
+namespace mlir::mask {
+
+/// The alignment of temporaries in bytes: a cache line, and the widest vector.
+constexpr int64_t kBufferAlignment = 64;
+
+/// A register tile is unrolled, so its size bounds the code and the compile
+/// time.
+constexpr int64_t kMaxRegisterTileElements = 1 << 14;
+
+/// Whether no size is negative, and those that are not 0 stay within the limit.
+bool fitsRegisterTile(ArrayRef<int64_t> sizes);
+
+/// The ops of type `OpT` under `root`, producers first.
+template <typename OpT>
+SmallVector<OpT> collectOps(Operation *root) {
+  SmallVector<OpT> ops;
+  root->walk([&](OpT op) { ops.push_back(op); });
+  return ops;
+}
+
+/// Applies `patterns` under `root` until nothing changes, folds, erases dead
+/// ops, and takes the size of each tensor from where that size was chosen, so
+/// that no op is kept alive for its shape. Vector ops are left alone: MLIR 22
+/// folds masked transfers on tensors as if they had no mask.
+void simplifyTensorOps(Operation *root, RewritePatternSet patterns);
+void simplifyTensorOps(Operation *root);
+
+/// A `tensor.empty` with the shape of `like`, whose type it has unless
+/// `element` is given.
+Value createEmptyLike(OpBuilder &builder, Location loc, Value like,
+                      Type element = {});
+
+/// A `tensor.empty` that can replace the result of `op`, whose shape must be
+/// reifiable.
+Value createEmptyFor(OpBuilder &builder, Operation *op);
+
+/// Whether every loop of `op` is parallel and `init` has one element for each
+/// iteration.
+bool writesEachElementOnce(linalg::LinalgOp op, OpOperand &init);
+
+/// Moves the `linalg.index` ops of `op` to the top level of its body, which is
+/// the only place where upstream's transformations update them.
+void hoistIndexOps(RewriterBase &rewriter, linalg::LinalgOp op);
+
+/// Copies the discardable attributes of the mask dialect.
+void copyMaskAttrs(Operation *from, Operation *to);
+
+} // namespace mlir::mask
+
+#endif // MASK_LIB_TRANSFORMS_LINALG_UTILS_H
