@@ -12,6 +12,7 @@ void mask::buildLowerToVectorPipeline(OpPassManager &pm,
   pm.addPass(createConvertLinalgToLoopsPass());
   addTileCleanupStage(pm);
   addMathStage(pm);
+  addThreadStage(pm, options);
 }
 
 void mask::buildLowerToLLVMPipeline(OpPassManager &pm,

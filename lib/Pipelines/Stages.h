@@ -22,6 +22,9 @@ void addTileCleanupStage(OpPassManager &pm);
 /// Turns `math` ops into vector arithmetic.
 void addMathStage(OpPassManager &pm);
 
+/// Shares large outer loops among threads, if the options ask for any.
+void addThreadStage(OpPassManager &pm, const CPUPipelineOptions &options);
+
 /// From vectors to the LLVM dialect.
 void addLLVMStage(OpPassManager &pm);
 

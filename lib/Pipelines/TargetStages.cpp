@@ -25,6 +25,15 @@ void mask::addMathStage(OpPassManager &pm) {
   pm.addPass(createCSEPass());
 }
 
+void mask::addThreadStage(OpPassManager &pm,
+                          const CPUPipelineOptions &options) {
+  if (options.threads == 1)
+    return;
+  pm.addPass(createParallelizePass({options.threads}));
+  // The estimate leaves dead ops.
+  pm.addPass(createCSEPass());
+}
+
 void mask::addLLVMStage(OpPassManager &pm) {
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(createConvertMathToFuncs());

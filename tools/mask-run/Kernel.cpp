@@ -106,6 +106,9 @@ Kernel mask::run::compile(const Program &program, StringRef options) {
     fail("invalid pipeline options ", StringRef(problem).trim());
   if (parsed.cpu.empty() && parsed.triple.empty())
     parsed.cpu = "native";
+  if (parsed.threads != 1 && llvm::sys::DynamicLibrary::LoadLibraryPermanently(
+                                 "libomp.so.5", &problem))
+    fail("cannot load OpenMP: ", problem);
 
   OwningOpRef<ModuleOp> module = program.module.get().clone();
   PassManager pm(module->getContext());

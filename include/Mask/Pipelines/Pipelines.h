@@ -30,6 +30,10 @@ struct CPUPipelineOptions : PassPipelineOptions<CPUPipelineOptions> {
                      "leaves a loop to the compiler")};
   Option<bool> reassociate{*this, "reassociate", llvm::cl::init(true),
                            llvm::cl::desc("Allow reordering reductions")};
+  Option<int64_t> threads{
+      *this, "threads", llvm::cl::init(1),
+      llvm::cl::desc("How many threads share a large outer loop; 0 leaves that "
+                     "to OpenMP (default: 1, which needs no OpenMP)")};
 };
 
 /// `mask-lower-to-loops`: the scalar reference, on memrefs.

@@ -66,4 +66,22 @@ def TuneGathersPass : Pass<"mask-tune-gathers"> {
   ];
 }
 
+def ParallelizePass : Pass<"mask-parallelize"> {
+  let summary = "Share large outer loops among threads";
+  let description = [{
+    Takes each outermost `scf.forall`, `scf.parallel` or `scf.for` marked
+    `mask.independent` that has no results. An estimate of its work, made at run
+    time, chooses between the loop as it was and a copy in the OpenMP dialect.
+    Storage that only the loop uses is allocated once for each thread.
+  }];
+  let options = [
+    Option<"threads", "threads", "int64_t", "0",
+           "How many threads to use; 0 leaves that to OpenMP">
+  ];
+  let dependentDialects = [
+    "arith::ArithDialect", "memref::MemRefDialect", "omp::OpenMPDialect",
+    "scf::SCFDialect"
+  ];
+}
+
 #endif // MASK_TRANSFORMS_TARGETPASSES_TD
