@@ -1,5 +1,6 @@
 """The lit suite. docs/development.md lists its features and substitutions."""
 
+import ctypes.util
 import os
 import platform
 import shutil
@@ -10,11 +11,12 @@ from typing import Any
 import lit.formats
 
 config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
 
 config.name = "Mask"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test"]
-config.excludes = ["Inputs", "Benchmark"]
+config.excludes = ["Inputs"]
 config.test_source_root = str(Path(config.mask_source_dir, "test"))
 config.test_exec_root = str(Path(config.mask_binary_dir, "test"))
 
@@ -24,6 +26,7 @@ config.environment["PATH"] = os.pathsep.join(
 config.substitutions += [
     ("%{source}", config.mask_source_dir),
     ("%{build}", config.mask_binary_dir),
+    ("%{llvm}", str(Path(config.llvm_tools_dir).parent)),
     ("%{python}", sys.executable),
 ]
 
@@ -36,6 +39,13 @@ config.available_features.add(f"host-{platform.machine()}")
 config.available_features.update(
     name for name, flags in HOST_FEATURES.items() if flags <= cpu_flags
 )
+
+if lit_config.params.get("slow"):
+    config.available_features.add("slow")
+if shutil.which("g++"):
+    config.available_features.add("gcc")
+if Path("/usr/include/hwy").exists() and ctypes.util.find_library("openblas"):
+    config.available_features.add("benchmark-peers")
 
 # A cross test needs the emulator and a C library to link with.
 for arch in ("aarch64", "riscv64"):

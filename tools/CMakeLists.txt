@@ -6,3 +6,7 @@ add_library(MaskPlugin MODULE plugin/MaskPlugin.cpp)
 target_link_libraries(MaskPlugin PRIVATE Mask::Mask)
 mask_configure_target(MaskPlugin)
 set_target_properties(MaskPlugin PROPERTIES PREFIX "" DEFINE_SYMBOL "")
+
+add_custom_target(mask-docs
+  COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/generate_docs.py
+          --llvm ${LLVM_INSTALL_PREFIX} --mask-opt $<TARGET_FILE:mask-opt>)

@@ -106,7 +106,8 @@ Buffer::Buffer(const Array &data, Type type, Placement placement, bool readOnly)
     fail("cannot map ", bytes, " bytes: ", error.message());
   char *begin = static_cast<char *>(mapping.base()) + kGuardBytes;
   auto protect = [&](unsigned flags) {
-    if ((error = Memory::protectMappedMemory({begin, pages}, flags)))
+    error = Memory::protectMappedMemory({begin, pages}, flags);
+    if (error)
       fail("cannot map ", bytes, " bytes: ", error.message());
   };
   protect(Memory::MF_READ | Memory::MF_WRITE);

@@ -32,7 +32,9 @@ static Contestant warmUp(const Kernel &kernel, ArrayRef<Input> inputs) {
   Contestant entry{Call(kernel, inputs, {/*atEnd=*/false, /*gaps=*/false})};
   entry.numAllocations = entry.call.run().numAllocations;
   for (;; entry.batch *= 2) {
-    entry.best = entry.call.time(entry.batch);
+    // Twice, so that one interruption does not end the search early.
+    entry.best =
+        std::min(entry.call.time(entry.batch), entry.call.time(entry.batch));
     if (entry.best * static_cast<double>(entry.batch) >= kBatchSeconds)
       return entry;
   }
