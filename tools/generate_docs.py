@@ -1,4 +1,4 @@
-"""Writes the pages of docs/reference from ODS and from the pipelines' own help."""
+"""Writes docs/*-reference.md from ODS and from the pipelines' own help."""
 
 import argparse
 import re
@@ -54,17 +54,17 @@ def main() -> None:
     args = parser.parse_args()
 
     pages = {
-        "dialect.md": dialect_page(args.llvm),
-        "passes.md": passes_page(args.llvm),
-        "pipelines.md": pipelines_page(args.mask_opt),
+        "op-reference.md": dialect_page(args.llvm),
+        "pass-reference.md": passes_page(args.llvm),
+        "pipeline-reference.md": pipelines_page(args.mask_opt),
     }
     for name, body in pages.items():
-        path = ROOT / "docs/reference" / name
+        path = ROOT / "docs" / name
         text = re.sub(r"\n{3,}", "\n\n", f"{NOTICE}\n\n{body.strip()}\n")
         if not args.check:
             path.write_text(text)
         elif not path.exists() or path.read_text() != text:
-            sys.exit(f"docs/reference/{name} is stale: run `tools/dev docs`")
+            sys.exit(f"docs/{name} is stale: run `tools/dev docs`")
 
 
 if __name__ == "__main__":
