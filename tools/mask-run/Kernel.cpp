@@ -18,10 +18,12 @@
 using namespace mlir;
 using namespace mlir::mask::run;
 
+/// Has no `arith-expand`, whose `maximumf` and `minimumf` do not order the
+/// zeros.
 constexpr StringLiteral kUpstreamLowering =
     "convert-bufferization-to-memref,convert-linalg-to-loops,"
     "convert-vector-to-scf,func.func(lower-vector-multi-reduction),"
-    "expand-strided-metadata,lower-affine,convert-math-to-funcs,arith-expand,"
+    "expand-strided-metadata,lower-affine,convert-math-to-funcs,"
     "convert-scf-to-cf,convert-complex-to-standard,convert-math-to-llvm,"
     "convert-math-to-libm,convert-vector-to-llvm,convert-to-llvm,"
     "reconcile-unrealized-casts";
