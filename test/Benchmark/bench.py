@@ -14,6 +14,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from compile_time import print_compile_times
+
 HERE = Path(__file__).resolve().parent
 PEERS = ("clang", "Highway", "OpenBLAS")
 
@@ -62,7 +64,7 @@ def run(*command: str | Path, stdin: str = "") -> str:
     return done.stdout
 
 
-def build(directory: Path, cpu: str, options: str) -> Path:
+def build(directory: Path, cpu: str, pipeline: str) -> Path:
     # Highway would pass over a CPU level without AES, such as x86-64-v3.
     clang = ("clang++", f"-march={cpu}", "-std=c++17", "-DHWY_DISABLE_PCLMUL_AES")
 
@@ -71,7 +73,7 @@ def build(directory: Path, cpu: str, options: str) -> Path:
         if source.suffix == ".cpp":
             run(*clang, "-O3", "-fno-math-errno", "-fveclib=libmvec", "-c", source, "-o", output)
             return output
-        lowered = run("mask-opt", source, f"--mask-lower-to-llvm=cpu={cpu} {options}".strip())
+        lowered = run("mask-opt", source, pipeline)
         code = run("mlir-translate", "--mlir-to-llvmir", stdin=lowered)
         flags = ("-O2", "-fno-vectorize", "-fno-slp-vectorize", "-Wno-override-module")
         run(*clang[:2], *flags, "-c", "-xir", "-", "-o", output, stdin=code)
@@ -166,7 +168,13 @@ def main() -> None:
     parser.add_argument("--options", default="", help="more pipeline options for Mask")
     parser.add_argument("--plot", type=Path, help="draw sizes 1 to 260 into this .svg or .png")
     parser.add_argument("--quick", action="store_true", help="one round, no large size")
+    parser.add_argument("--compile-time", action="store_true", help="measure mask-opt instead")
     args = parser.parse_args()
+
+    pipeline = f"--mask-lower-to-llvm=cpu={args.cpu} {args.options}".strip()
+    if args.compile_time:
+        print_compile_times(HERE / "kernels.mlir", pipeline, 1 if args.quick else 20)
+        return
 
     cases = [
         Case(kernel, *sizes)
@@ -177,7 +185,7 @@ def main() -> None:
     title = f"f32, one core of {model[1] if model else 'this machine'}, cpu={args.cpu}"
     print(f"{title}\ncompiling", flush=True)
     with tempfile.TemporaryDirectory() as directory:
-        program = build(Path(directory), args.cpu, args.options)
+        program = build(Path(directory), args.cpu, pipeline)
         race = Race(program, blas_environment(args.cpu), 1 if args.quick else 21)
         print_table(race, cases)
         if args.plot:
