@@ -29,7 +29,7 @@ def measure(name: str, source: str, *passes: str) -> float:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         sys.exit(f"bench: mask-opt failed on {name}")
-    seconds = usage.ru_utime + usage.ru_stime
+    seconds: float = usage.ru_utime + usage.ru_stime
     print(f"{name:16}{seconds:9.2f}{usage.ru_maxrss / 1024:9.0f}", flush=True)
     return seconds
 
