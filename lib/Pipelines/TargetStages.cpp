@@ -5,6 +5,7 @@
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -19,6 +20,7 @@ void mask::addTargetStage(OpPassManager &pm,
 void mask::addMathStage(OpPassManager &pm) {
   // Complex arithmetic is made of math ops.
   pm.addPass(createConvertComplexToStandardPass());
+  pm.addPass(math::createMathExpandOpsPass({{"clampf"}}));
   pm.addPass(createExpandMathPass());
   pm.addPass(createTuneArithPass());
   pm.addPass(createTuneGathersPass());

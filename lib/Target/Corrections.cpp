@@ -32,8 +32,8 @@ std::optional<double> mask::getCorrectedCost(const Target &target,
       return 18 * registers;
     return std::nullopt;
   case AccessKind::Gather:
-    // LLVM says one cycle a lane on every CPU. These run it in microcode, at
-    // about three.
+    // LLVM says one cycle a lane on every CPU. An Ice Lake took 1.7 times as
+    // long as loading lane by lane, and Zen runs gathers in microcode.
     if (isZen(target) || hasDownfallMicrocode(target))
       return 3 * lanes;
     return std::nullopt;

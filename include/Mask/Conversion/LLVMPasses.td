@@ -13,8 +13,9 @@ def ExpandForLLVMPass : Pass<"mask-expand-for-llvm"> {
     in, so that the stack does not grow with their trips.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "math::MathDialect", "memref::MemRefDialect",
-    "scf::SCFDialect", "ub::UBDialect", "vector::VectorDialect"
+    "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "ub::UBDialect",
+    "vector::VectorDialect"
   ];
 }
 

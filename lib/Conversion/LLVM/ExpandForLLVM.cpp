@@ -4,6 +4,7 @@
 #include "BFloat16.h"
 #include "Mask/Conversion/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
@@ -12,6 +13,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::mask {
@@ -52,6 +54,17 @@ static LogicalResult expandStridedCopy(memref::CopyOp op,
   return success();
 }
 
+/// Upstream has no conversion for these tests of a float's class.
+template <typename Op, llvm::FPClassTest kClasses>
+static LogicalResult expandClassTest(Op op, PatternRewriter &rewriter) {
+  Type type = op.getOperand().getType();
+  if (!LLVM::isCompatibleType(type) || getElementTypeOrSelf(type).isBF16())
+    return rewriter.notifyMatchFailure(op, "not a type that LLVM computes in");
+  rewriter.replaceOpWithNewOp<LLVM::IsFPClass>(op, op.getType(),
+                                               op.getOperand(), kClasses);
+  return success();
+}
+
 /// An `alloca` in the body of a `for` lives for one trip, but upstream's
 /// lowering never gives its stack back. One slot for each call or thread serves
 /// every trip.
@@ -81,6 +94,8 @@ struct ExpandForLLVM : impl::ExpandForLLVMPassBase<ExpandForLLVM> {
     getOperation()->walk(hoistOutOfLoops);
     RewritePatternSet patterns(&getContext());
     patterns.add(expandStridedCopy);
+    patterns.add(expandClassTest<math::IsInfOp, llvm::fcInf>);
+    patterns.add(expandClassTest<math::IsNormalOp, llvm::fcNormal>);
     populateBFloat16Patterns(patterns);
     vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
     vector::populateVectorMultiReductionLoweringPatterns(

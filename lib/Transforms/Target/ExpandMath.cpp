@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSwitch.h"
 
 namespace mlir::mask {
@@ -67,6 +68,14 @@ static Binary findBinary(Operation *op) {
       .Default(nullptr);
 }
 
+/// LLVM would round each lane by a library call.
+static bool isSlowHalfFMA(Operation *op, const Target &target) {
+  return isa<math::FmaOp>(op) &&
+         getElementTypeOrSelf(op->getResult(0)).isF16() &&
+         !target.hasFeature("avx512fp16") && !target.hasFeature("fullfp16") &&
+         !target.hasFeature("zvfh");
+}
+
 static void expand(Operation *op, const Target &target) {
   auto replace = [&](Value result, function_ref<Expr(ArrayRef<Expr>)> build) {
     expr::replaceElementwise(result, op->getOperands(), target, build);
@@ -79,6 +88,9 @@ static void expand(Operation *op, const Target &target) {
   } else if (Binary binary = findBinary(op)) {
     replace(op->getResult(0),
             [&](ArrayRef<Expr> x) { return binary(x[0], x[1]); });
+  } else if (isSlowHalfFMA(op, target)) {
+    replace(op->getResult(0),
+            [](ArrayRef<Expr> x) { return mulAdd(x[0], x[1], x[2]); });
   } else {
     return;
   }

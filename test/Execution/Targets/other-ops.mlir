@@ -22,6 +22,14 @@
 // RUN:   --arg='dense<[10, 3, 0, -3, -4, -7, -1, -1]> : tensor<8xi32>' | FileCheck %s --check-prefix=POWERS
 // POWERS: [1024, -27, 1, -1, 1, 1, 0, 0]
 // POWERS: [1024, -27, 1, -1, 1, 1, 0.2{{0*[0-9]?}}, -0.5]
+// RUN: mask-run %s --entry=classes --arg=-inf --print | FileCheck %s --check-prefix=INFINITE
+// INFINITE: = 1
+// INFINITE-NEXT: = 0
+// INFINITE-NEXT: = -1
+// RUN: mask-run %s --entry=classes --arg=0.5 --print | FileCheck %s --check-prefix=NORMAL
+// NORMAL: = 0
+// NORMAL-NEXT: = 1
+// NORMAL-NEXT: = 0.5
 
 func.func @transfers(%x: memref<?x?xf32>, %out: memref<4xf32>) {
   %c0 = arith.constant 0 : index
@@ -105,4 +113,13 @@ func.func @powers(%x: memref<8xi32>, %n: memref<8xi32>) -> (memref<8xi32>, memre
   vector.store %int_power, %ints[%c0] : memref<8xi32>, vector<8xi32>
   vector.store %real_power, %reals[%c0] : memref<8xf32>, vector<8xf32>
   return %ints, %reals : memref<8xi32>, memref<8xf32>
+}
+
+func.func @classes(%x: bf16) -> (i1, i1, bf16) {
+  %low = arith.constant -1.0 : bf16
+  %high = arith.constant 1.0 : bf16
+  %infinite = math.isinf %x : bf16
+  %normal = math.isnormal %x : bf16
+  %clamped = math.clampf %x to [%low, %high] : bf16
+  return %infinite, %normal, %clamped : i1, i1, bf16
 }
