@@ -36,7 +36,9 @@ static void expectHostHasFeatures(const TargetMachine &machine) {
 std::unique_ptr<TargetMachine>
 run::createHostMachine(StringRef triple, StringRef cpu, StringRef features) {
   Triple host(sys::getProcessTriple());
-  if (!triple.empty() && Triple(triple).getArch() != host.getArch())
+  Triple wanted = triple.empty() ? host : Triple(Triple::normalize(triple));
+  if (wanted.getArch() != host.getArch() ||
+      (!wanted.isOSUnknown() && wanted.getOS() != host.getOS()))
     fail("this machine cannot execute code for ", triple, ": it is ",
          host.str());
 

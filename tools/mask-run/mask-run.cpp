@@ -14,6 +14,8 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 
+#include <cmath>
+
 using namespace mlir;
 using namespace mlir::mask::run;
 namespace cl = llvm::cl;
@@ -81,6 +83,8 @@ struct Flags {
 
   Tolerance getTolerance() const {
     auto given = [](const cl::opt<double> &flag) {
+      if (flag < 0 || std::isnan(flag))
+        fail("--", flag.ArgStr, " must be at least 0");
       return flag.getNumOccurrences() > 0 ? std::optional<double>(flag)
                                           : std::nullopt;
     };

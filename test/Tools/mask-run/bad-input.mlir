@@ -34,6 +34,10 @@
 // OPTION: invalid pipeline options {{.*}}speed
 // RUN: %{run} --arg=3x4 --arg=1 --options=triple=riscv64-linux-gnu | FileCheck %s --check-prefix=TRIPLE
 // TRIPLE: this machine cannot execute code for riscv64-linux-gnu
+// RUN: %{run} --arg=3x4 --arg=1 --options=triple=x86_64-windows-msvc | FileCheck %s --check-prefix=SYSTEM
+// SYSTEM: this machine cannot execute code for x86_64-windows-msvc
+// RUN: %{run} --arg=3x4 --arg=1 --compare --atol=-1 | FileCheck %s --check-prefix=TOLERANCE
+// TOLERANCE: --atol must be at least 0
 // RUN: %if host-avx2 %{ %{run} --arg=3x4 --arg=1 --options=features=+xop,+avx2 | FileCheck %s --check-prefix=FEATURE %}
 // FEATURE: this machine cannot execute the code: it lacks {{.*}}xop
 func.func @f(%x: memref<?x4xf32>, %k: i8) {
