@@ -5,7 +5,6 @@
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/Conversion/Passes.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -20,7 +19,6 @@ void mask::addTargetStage(OpPassManager &pm,
 void mask::addMathStage(OpPassManager &pm) {
   // Complex arithmetic is made of math ops.
   pm.addPass(createConvertComplexToStandardPass());
-  pm.addPass(math::createMathExpandOpsPass({{"clampf"}}));
   pm.addPass(createExpandMathPass());
   pm.addPass(createTuneArithPass());
   pm.addPass(createTuneGathersPass());

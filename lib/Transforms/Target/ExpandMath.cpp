@@ -68,6 +68,12 @@ static Binary findBinary(Operation *op) {
       .Default(nullptr);
 }
 
+/// Upstream's expansion swaps the two bounds.
+static Expr clamp(ArrayRef<Expr> x) {
+  Value below = x[0].emit<arith::MinimumFOp>(Value(x[0]), Value(x[2]));
+  return x[0].emit<arith::MaximumFOp>(below, Value(x[1]));
+}
+
 /// LLVM would round each lane by a library call.
 static bool isSlowHalfFMA(Operation *op, const Target &target) {
   return isa<math::FmaOp>(op) &&
@@ -88,6 +94,8 @@ static void expand(Operation *op, const Target &target) {
   } else if (Binary binary = findBinary(op)) {
     replace(op->getResult(0),
             [&](ArrayRef<Expr> x) { return binary(x[0], x[1]); });
+  } else if (isa<math::ClampFOp>(op)) {
+    replace(op->getResult(0), clamp);
   } else if (isSlowHalfFMA(op, target)) {
     replace(op->getResult(0),
             [](ArrayRef<Expr> x) { return mulAdd(x[0], x[1], x[2]); });

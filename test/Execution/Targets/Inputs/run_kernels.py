@@ -10,7 +10,13 @@ import toolchain
 
 HERE = Path(__file__).parent
 STRATEGIES = ("auto", "mask", "peel", "overlap", "pad", "pad-mask")
-UPSTREAM_LOWERING = ("--expand-strided-metadata", "--lower-affine", "--convert-scf-to-cf", "--convert-to-llvm", "--reconcile-unrealized-casts")
+UPSTREAM_LOWERING = (
+    "--expand-strided-metadata",
+    "--lower-affine",
+    "--convert-scf-to-cf",
+    "--convert-to-llvm",
+    "--reconcile-unrealized-casts",
+)
 
 
 def rename(module: str, prefix: str) -> str:
