@@ -35,10 +35,9 @@ MemRefType TileViewOp::inferResultType(Type source) {
 
 LogicalResult TileViewOp::verify() {
   Type source = getSource().getType();
-  // The accessors split the operands evenly, so count the operands themselves.
-  if (getNumOperands() != 1 + 2 * getShapeOf(source).size())
-    return emitOpError("expects one offset and one size for each dimension of ")
-           << source << ", but got " << getNumOperands() - 1 << " in all";
+  if (failed(verifyOnePerDim(*this, "offset", getOffsets().size(), source)) ||
+      failed(verifyOnePerDim(*this, "size", getSizes().size(), source)))
+    return failure();
   if (Type expected = inferResultType(source); getType() != expected)
     return emitOpError("expects the result type ")
            << expected << ", but got " << getType();

@@ -58,7 +58,7 @@ def Mask_SetValidShapeOp : Mask_Op<"set_valid_shape"> {
 }
 
 def Mask_TileViewOp : Mask_Op<"tile_view", [
-    SameVariadicOperandSize, ViewLikeOpInterface,
+    AttrSizedOperandSegments, ViewLikeOpInterface,
     DeclareOpInterfaceMethods<ConditionallySpeculatable>,
     DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "View a box of a buffer or memref, without a copy";
