@@ -133,8 +133,7 @@ static Value addProduct(LaneBuilder &b, Value sum, Value lhs, Value rhs) {
   return arith::AddIOp::create(b, sum, arith::MulIOp::create(b, lhs, rhs));
 }
 
-/// The loop that each dimension of an operand follows.
-static SmallVector<int64_t> getLoops(AffineMap map) {
+SmallVector<int64_t> reference::getLoops(AffineMap map) {
   return llvm::map_to_vector(llvm::seq(map.getNumResults()), [&](unsigned dim) {
     return static_cast<int64_t>(map.getDimPosition(dim));
   });

@@ -27,6 +27,9 @@ struct Memory {
 /// The entries of `values` at `dims`.
 Values pick(ValueRange values, ArrayRef<int64_t> dims);
 
+/// The loop that each dimension of an operand follows.
+SmallVector<int64_t> getLoops(AffineMap map);
+
 /// Builds the scalar code for one op. A lane is one index for each dimension.
 class LaneBuilder : public ImplicitLocOpBuilder {
 public:
@@ -122,6 +125,8 @@ void addAccessLowerings(RewritePatternSet &patterns,
                         const TypeConverter &converter);
 void addComputeLowerings(RewritePatternSet &patterns,
                          const TypeConverter &converter);
+void addInnerTiledLowering(RewritePatternSet &patterns,
+                           const TypeConverter &converter);
 void addShapeLowerings(RewritePatternSet &patterns,
                        const TypeConverter &converter);
 

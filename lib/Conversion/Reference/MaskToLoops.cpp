@@ -101,6 +101,7 @@ struct ConvertMaskToLoops
     RewritePatternSet patterns(&getContext());
     addAccessLowerings(patterns, converter);
     addComputeLowerings(patterns, converter);
+    addInnerTiledLowering(patterns, converter);
     addShapeLowerings(patterns, converter);
     addLowering(patterns, converter, lowerSelect);
     patterns.add<ConvertFunction>(converter, &getContext());

@@ -2,12 +2,13 @@
 // One-Shot Bufferize can use in place. Only destinations whose contents nothing
 // reads are exchanged, so no value changes.
 
+#include "Mask/IR/Combiners.h"
 #include "Mask/Transforms/Passes.h"
 #include "Utils.h"
+#include "mlir/Analysis/SliceAnalysis.h"
 #include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/IR/Dominance.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 namespace mlir::mask {
 #define GEN_PASS_DEF_ASSIGNDESTINATIONSPASS
@@ -58,18 +59,46 @@ static bool isOnlyUse(OpOperand &use) {
   });
 }
 
+/// Moves the ops that `values` depend on to before `point`, unless one of them
+/// needs `point` itself or must stay where it is.
+static LogicalResult hoistBefore(ValueRange values, Operation *point,
+                                 DominanceInfo &dominance) {
+  BackwardSliceOptions options(
+      [&](Operation *op) { return !dominance.properlyDominates(op, point); });
+  options.inclusive = true;
+  options.omitBlockArguments = true;
+  options.omitUsesFromAbove = false;
+  SetVector<Operation *> later;
+  for (Value value : values) {
+    if (dominance.properlyDominates(value, point))
+      continue;
+    if (isa<BlockArgument>(value) ||
+        failed(getBackwardSlice(value, &later, options)))
+      return failure();
+  }
+  if (llvm::any_of(later, [&](Operation *op) {
+        return op == point || op->getBlock() != point->getBlock() ||
+               !isPure(op) || mayTrap(op);
+      }))
+    return failure();
+  for (Operation *op : later)
+    op->moveBefore(point);
+  return success();
+}
+
 namespace {
-/// Lets elementwise ops work in place, as they are visited in program order.
+/// Lets ops work in place, as they are visited in program order.
 class StorageReuser {
 public:
-  explicit StorageReuser(Operation *root) : dominance(root) {}
-  void visit(linalg::LinalgOp op);
+  explicit StorageReuser(DominanceInfo &dominance) : dominance(dominance) {}
+  void visit(Operation *op);
 
 private:
   void reuseInput(linalg::LinalgOp op, OpOperand &init);
 
-  DominanceInfo dominance;
-  /// For each result that lives in a temporary, the use of that `tensor.empty`.
+  DominanceInfo &dominance;
+  /// The latest value in each temporary, with the use of its `tensor.empty`.
+  /// That is null once the temporary has been reshaped.
   DenseMap<Value, OpOperand *> temporaries;
 };
 } // namespace
@@ -78,18 +107,18 @@ void StorageReuser::reuseInput(linalg::LinalgOp op, OpOperand &init) {
   Value dest = init.get();
   for (OpOperand *input : op.getDpsInputOperands()) {
     Value value = input->get();
-    OpOperand *temporary = temporaries.lookup(value);
-    if (!temporary || value.getType() != dest.getType() ||
+    if (!temporaries.contains(value) || value.getType() != dest.getType() ||
         value.getParentBlock() != op->getBlock() ||
         op.getMatchingIndexingMap(input) != op.getMatchingIndexingMap(&init) ||
         !isLastUse(*input))
       continue;
     // The temporary's whole life moves into a destination that is the user's.
     if (!dest.getDefiningOp<tensor::EmptyOp>()) {
-      if (!isOnlyUse(init) ||
-          !dominance.properlyDominates(dest, temporary->getOwner()))
+      OpOperand *start = temporaries.at(value);
+      if (!start || !isOnlyUse(init) ||
+          failed(hoistBefore(dest, start->getOwner(), dominance)))
         continue;
-      temporary->set(dest);
+      start->set(dest);
       temporaries.erase(value);
     }
     init.set(value);
@@ -101,24 +130,27 @@ void StorageReuser::reuseInput(linalg::LinalgOp op, OpOperand &init) {
   }
 }
 
-void StorageReuser::visit(linalg::LinalgOp op) {
-  for (OpOperand &init : op.getDpsInitsMutable()) {
-    if (op.getMatchingIndexingMap(&init).isPermutation() &&
-        !op.payloadUsesValueFromOperand(&init))
-      reuseInput(op, init);
-    OpOperand *temporary = init.get().getDefiningOp<tensor::EmptyOp>()
-                               ? &init
-                               : temporaries.lookup(init.get());
-    // Only the last of the values in one temporary may pass it on.
-    if (temporary && (temporary == &init || temporaries.erase(init.get())))
-      temporaries[op.getTiedOpResult(&init)] = temporary;
+void StorageReuser::visit(Operation *op) {
+  if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp>(op) &&
+      isLastUse(op->getOpOperand(0)) && temporaries.erase(op->getOperand(0)))
+    temporaries[op->getResult(0)] = nullptr;
+  auto structured = dyn_cast<linalg::LinalgOp>(op);
+  if (!structured || !structured.hasPureTensorSemantics())
+    return;
+  for (OpOperand &init : structured.getDpsInitsMutable()) {
+    if (structured.getMatchingIndexingMap(&init).isPermutation() &&
+        !structured.payloadUsesValueFromOperand(&init))
+      reuseInput(structured, init);
+    OpOperand *start = temporaries.lookup_or(init.get(), &init);
+    if (init.get().getDefiningOp<tensor::EmptyOp>() ||
+        temporaries.erase(init.get()))
+      temporaries[structured.getTiedOpResult(&init)] = start;
   }
 }
 
 /// A producer can write into a slice only if the slice's place is known by
 /// then, but a concatenation or a pad allocates after its parts are computed.
-static void hoistInsertionPlace(RewriterBase &rewriter,
-                                tensor::InsertSliceOp insert,
+static void hoistInsertionPlace(tensor::InsertSliceOp insert,
                                 DominanceInfo &dominance) {
   Operation *first = nullptr;
   Value part = insert.getSource();
@@ -127,10 +159,8 @@ static void hoistInsertionPlace(RewriterBase &rewriter,
     part = producer.getDpsInitOperand(cast<OpResult>(part).getResultNumber())
                ->get();
   }
-  if (first && first->getBlock() == insert->getBlock() &&
-      part.getDefiningOp<tensor::EmptyOp>())
-    (void)moveValueDefinitions(rewriter, insert->getOperands().drop_front(),
-                               first, dominance);
+  if (first && part.getDefiningOp<tensor::EmptyOp>())
+    (void)hoistBefore(insert->getOperands().drop_front(), first, dominance);
 }
 
 namespace {
@@ -144,14 +174,12 @@ struct AssignDestinations
         unshareDestinations(rewriter, op);
     simplifyTensorOps(root);
 
-    StorageReuser reuser(root);
-    for (auto op : collectOps<linalg::LinalgOp>(root))
-      if (op.hasPureTensorSemantics())
-        reuser.visit(op);
-
     DominanceInfo dominance(root);
+    StorageReuser reuser(dominance);
+    for (Operation *op : collectOps<Operation *>(root))
+      reuser.visit(op);
     for (auto insert : collectOps<tensor::InsertSliceOp>(root))
-      hoistInsertionPlace(rewriter, insert, dominance);
+      hoistInsertionPlace(insert, dominance);
     if (failed(bufferization::eliminateEmptyTensors(rewriter, root)))
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());

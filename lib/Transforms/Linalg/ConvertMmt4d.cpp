@@ -31,12 +31,16 @@ static InnerTileKind findKind(linalg::LinalgOp op) {
   ArrayRef<int64_t> sizes = ArrayRef(ranges).take_back(kNumInnerLoops);
   if (!fitsRegisterTile(sizes))
     return {};
+  auto silently = [&] {
+    InFlightDiagnostic diagnostic = emitError(op.getLoc());
+    diagnostic.abandon();
+    return diagnostic;
+  };
   MLIRContext *context = op.getContext();
   for (InnerTileKind kind : std::initializer_list<InnerTileKind>{
            FloatDotAttr::get(context, sizes[0], sizes[1], sizes[2]),
            Int8DotAttr::get(context, sizes[0], sizes[1], sizes[2])})
-    if (succeeded(kind.verifyElementTypes([] { return InFlightDiagnostic(); },
-                                          elements)))
+    if (succeeded(kind.verifyElementTypes(silently, elements)))
       return kind;
   return {};
 }

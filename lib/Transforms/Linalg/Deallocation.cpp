@@ -51,6 +51,20 @@ Deallocator::Deallocator(ModuleOp module) : module(module) {
   }
 }
 
+void Deallocator::forwardArguments(func::CallOp call) {
+  auto callee =
+      symbols.lookupSymbolIn<func::FuncOp>(module, call.getCalleeAttr());
+  if (!callee || !callee.getBody().hasOneBlock())
+    return;
+  // The callee's own calls come first.
+  (void)getBorrowedResults(callee);
+  for (auto [result, returned] : llvm::zip(
+           call.getResults(), callee.front().getTerminator()->getOperands()))
+    if (auto argument = dyn_cast<BlockArgument>(returned);
+        argument && isMemRef(argument))
+      result.replaceAllUsesWith(call.getOperand(argument.getArgNumber()));
+}
+
 bool Deallocator::isBorrowedFromCall(Value value) {
   auto call = value.getDefiningOp<CallOpInterface>();
   if (!call)
@@ -71,6 +85,7 @@ BitVector Deallocator::getBorrowedResults(func::FuncOp function) {
   if (!isNew || function.isExternal())
     return known->second;
 
+  function.walk([&](func::CallOp call) { forwardArguments(call); });
   BitVector borrowed(tensors.size(), true);
   BufferViewFlowAnalysis flow(function);
   auto isForeign = [&](Value origin) {

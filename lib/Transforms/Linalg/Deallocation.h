@@ -25,6 +25,9 @@ public:
 private:
   /// The results of `function` that its caller must not free.
   BitVector getBorrowedResults(func::FuncOp function);
+  /// Uses an operand of `call` in place of each result that is that operand.
+  /// Upstream's analysis lets any result alias any operand.
+  void forwardArguments(func::CallOp call);
   /// Whether `value` is a result of a call that its caller must not free.
   bool isBorrowedFromCall(Value value);
   bool ownsBuffers(func::FuncOp function);

@@ -48,7 +48,6 @@ static void foldUnitDims(RewriterBase &rewriter, linalg::LinalgOp op) {
     rewriter.setInsertionPoint(generic);
   }
 
-  hoistIndexOps(rewriter, generic);
   FailureOr<linalg::DropUnitDimsResult> folded =
       linalg::dropUnitDims(rewriter, generic, linalg::ControlDropUnitDims());
   if (failed(folded))
@@ -64,16 +63,6 @@ static void foldUnitDims(RewriterBase &rewriter, linalg::LinalgOp op) {
   rewriter.replaceOp(generic, folded->replacements);
 }
 
-/// Upstream's set of such folds also shrinks the storage under a slice, which
-/// would turn a static temporary into a dynamic one.
-static LogicalResult foldCollapsedEmpty(tensor::CollapseShapeOp collapse,
-                                        PatternRewriter &rewriter) {
-  if (!collapse.getSrc().getDefiningOp<tensor::EmptyOp>())
-    return rewriter.notifyMatchFailure(collapse, "the source has contents");
-  rewriter.replaceOp(collapse, createEmptyFor(rewriter, collapse));
-  return success();
-}
-
 namespace {
 struct FoldUnitDims : mask::impl::FoldUnitDimsPassBase<FoldUnitDims> {
   void runOnOperation() override {
@@ -84,7 +73,7 @@ struct FoldUnitDims : mask::impl::FoldUnitDimsPassBase<FoldUnitDims> {
         foldUnitDims(rewriter, op);
 
     RewritePatternSet patterns(context);
-    patterns.add(foldCollapsedEmpty);
+    populateReshapedEmptyPatterns(patterns);
     linalg::FillOp::getCanonicalizationPatterns(patterns, context);
     tensor::CollapseShapeOp::getCanonicalizationPatterns(patterns, context);
     tensor::ExpandShapeOp::getCanonicalizationPatterns(patterns, context);

@@ -3,13 +3,14 @@
 // work. A producer has no side effects, so it may run wherever its value is
 // needed; the consumer keeps its loops, their order and its destinations.
 //
-// Upstream's fusion is not used because it loses attributes, leaves a
-// `linalg.index` under an `scf.if` with the producer's numbering, and refuses a
-// reduction whose only source of a loop bound is the fused operand.
+// Upstream's fusion is not used because it loses attributes, cannot fuse into a
+// destination, and refuses a reduction that takes a loop bound from the fused
+// operand alone.
 
 #include "Mask/IR/Combiners.h"
 #include "Mask/Transforms/Passes.h"
 #include "Utils.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Interfaces/CastInterfaces.h"
 
 namespace mlir::mask {
@@ -243,30 +244,23 @@ void Fuser::mapArguments(linalg::LinalgOp op, ValueRange arguments,
 Value Fuser::inlineProducer(ValueRange arguments) {
   IRMapping mapping;
   mapArguments(producer, arguments, mapping);
-  SmallVector<linalg::IndexOp> indexOps;
-  for (Operation &op : producer.getBlock()->without_terminator())
-    llvm::append_range(
-        indexOps, collectOps<linalg::IndexOp>(rewriter.clone(op, mapping)));
-  Value element = mapping.lookupOrDefault(
-      producer.getBlock()->getTerminator()->getOperand(0));
-
-  OpBuilder::InsertionGuard guard(rewriter);
-  for (linalg::IndexOp index : indexOps) {
-    rewriter.setInsertionPoint(index);
-    SmallVector<Value> loops;
+  Block *body = producer.getBlock();
+  SmallVector<OpFoldResult> loops;
+  if (producer.hasIndexSemantics())
     for (unsigned loop : llvm::seq(consumer.getNumLoops()))
-      loops.push_back(linalg::IndexOp::create(rewriter, index.getLoc(), loop));
-    Value moved = affine::makeComposedAffineApply(
-        rewriter, index.getLoc(), toProducerLoops.getSubMap(index.getDim()),
-        getAsOpFoldResult(loops));
-    if (element == index)
-      element = moved;
-    rewriter.replaceOp(index, moved);
-    for (Value loop : loops)
-      if (loop.use_empty())
-        rewriter.eraseOp(loop.getDefiningOp());
+      loops.push_back(linalg::IndexOp::create(rewriter, producer.getLoc(), loop)
+                          .getResult());
+  for (Operation &op : body->without_terminator()) {
+    if (auto index = dyn_cast<linalg::IndexOp>(op))
+      mapping.map(index.getResult(),
+                  affine::makeComposedAffineApply(
+                      rewriter, index.getLoc(),
+                      toProducerLoops.getSubMap(index.getDim()), loops)
+                      .getResult());
+    else
+      rewriter.clone(op, mapping);
   }
-  return element;
+  return mapping.lookupOrDefault(body->getTerminator()->getOperand(0));
 }
 
 linalg::LinalgOp Fuser::replaceConsumer() {
@@ -316,11 +310,30 @@ static linalg::LinalgOp fuseOneProducer(RewriterBase &rewriter,
   return {};
 }
 
+/// Whether to give the op on one side of a reshape the higher rank, where `use`
+/// joins that op and the reshape. That pays if the two sides can then fuse.
+static bool shouldExpand(OpOperand *use) {
+  Operation *reshape = isa<tensor::ExpandShapeOp>(use->getOwner())
+                           ? use->getOwner()
+                           : use->get().getDefiningOp();
+  Value source = reshape->getOperand(0);
+  linalg::LinalgOp producer = getElementwiseProducer(source);
+  if (!producer || !source.hasOneUse() || !reshape->hasOneUse() ||
+      !readsOnce(*reshape->use_begin()))
+    return false;
+  // Upstream would lose the attributes.
+  return getMaskAttrs(reshape == use->getOwner() ? producer : use->getOwner())
+      .empty();
+}
+
 namespace {
 struct FuseElementwise : mask::impl::FuseElementwisePassBase<FuseElementwise> {
   void runOnOperation() override {
-    // A `tensor.dim` of a result would count as one more user.
-    simplifyTensorOps(getOperation());
+    // This also removes each `tensor.dim` that would count as one more user.
+    RewritePatternSet patterns(&getContext());
+    linalg::populateFoldReshapeOpsByExpansionPatterns(patterns, shouldExpand);
+    populateReshapedEmptyPatterns(patterns);
+    simplifyTensorOps(getOperation(), std::move(patterns));
     IRRewriter rewriter(&getContext());
     for (auto op : collectOps<linalg::LinalgOp>(getOperation()))
       if (op.hasPureTensorSemantics() && isMemoryEffectFree(op))

@@ -2,6 +2,7 @@
 // tensors: each has become structured ops, which the later passes can fuse and
 // tile. No operand becomes a destination that was not one before.
 
+#include "Mask/Target/Target.h"
 #include "Mask/Transforms/Passes.h"
 #include "Utils.h"
 #include "mlir/IR/Matchers.h"
@@ -121,6 +122,7 @@ void SoftmaxBuilder::replace() {
       [&](ValueRange v) -> SmallVector<Value> {
         Value exp = math::ExpOp::create(
             rewriter, loc, arith::SubFOp::create(rewriter, loc, v[0], v[1]));
+        exp.getDefiningOp()->setAttr(kNonPositiveAttr, rewriter.getUnitAttr());
         return {exp, arith::AddFOp::create(rewriter, loc, v[3], exp)};
       },
       op->hasAttr(kOrderedAttr) ? StringRef(kOrderedAttr) : StringRef());

@@ -71,7 +71,7 @@ static bool keepsAccumulator(linalg::LinalgOp op, OpOperand &init,
                              const IRMapping &folded) {
   BlockArgument acc = op.getMatchingBlockArgument(&init);
   OpOperand *yielded = op.getMatchingYieldValue(&init);
-  if (folded.lookupOrDefault(yielded->get()) == acc)
+  if (folded.lookupOrDefault(yielded->get()) == folded.lookup(acc))
     return true;
   Operation *combiner = matchCombiner(*op.getBlock(), acc.getArgNumber(),
                                       yielded->getOperandNumber());
@@ -95,6 +95,8 @@ static bool isNeutral(linalg::LinalgOp op, unsigned loop,
   OpBuilder builder(op.getContext());
   builder.setInsertionPointToEnd(&scratch);
   IRMapping folded;
+  for (BlockArgument argument : op.getBlock()->getArguments())
+    folded.map(argument, scratch.addArgument(argument.getType(), op.getLoc()));
   for (OpOperand *input : op.getDpsInputOperands()) {
     Value argument = op.getMatchingBlockArgument(input);
     if (op.isScalar(input))
@@ -104,6 +106,7 @@ static bool isNeutral(linalg::LinalgOp op, unsigned loop,
                                                      padding.at(input)));
   }
   for (Operation &step : op.getBlock()->without_terminator()) {
+    // Its folder looks for a linalg op around it.
     if (isa<linalg::IndexOp>(step))
       continue;
     SmallVector<Value> results;

@@ -15,6 +15,18 @@ namespace mlir::mask {
 using namespace mlir;
 using namespace mlir::mask;
 
+static bool writes(OpOperand &use, const bufferization::AnalysisState &state) {
+  Operation *op = use.getOwner();
+  if (auto styled = dyn_cast<DestinationStyleOpInterface>(op))
+    return styled.isDpsInit(&use);
+  if (auto innerTiled = dyn_cast<InnerTiledOp>(op))
+    return &use == &innerTiled.getAccMutable();
+  // A callee protects its own inputs.
+  return isa<CallOpInterface>(op) ||
+         (isa<bufferization::BufferizableOpInterface>(op) &&
+          state.bufferizesToMemoryWrite(use));
+}
+
 /// Whether `tensor`, or a view of it, is the destination of some op.
 static bool isDestination(Value tensor,
                           const bufferization::AnalysisState &state) {
@@ -22,12 +34,11 @@ static bool isDestination(Value tensor,
   views.insert(tensor);
   for (size_t next = 0; next < views.size(); ++next) {
     for (OpOperand &use : views[next].getUses()) {
-      // A callee protects its own inputs.
-      if (isa<CallOpInterface>(use.getOwner()) ||
-          state.bufferizesToMemoryWrite(use))
+      if (writes(use, state))
         return true;
-      for (bufferization::AliasingValue alias : state.getAliasingValues(use))
-        views.insert(alias.value);
+      if (isa<bufferization::BufferizableOpInterface>(use.getOwner()))
+        for (bufferization::AliasingValue alias : state.getAliasingValues(use))
+          views.insert(alias.value);
     }
   }
   return false;

@@ -29,7 +29,6 @@ static LogicalResult shrinkProducer(tensor::ExtractSliceOp slice,
       (!op->hasOneUse() || op->getBlock() != slice->getBlock()))
     return rewriter.notifyMatchFailure(slice, "work would be repeated");
 
-  hoistIndexOps(rewriter, op);
   FailureOr<TilingResult> tiled = tensor::replaceExtractSliceWithTiledProducer(
       rewriter, slice, op->getResult(0));
   if (failed(tiled))

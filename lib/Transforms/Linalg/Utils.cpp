@@ -74,21 +74,32 @@ Value mask::createEmptyFor(OpBuilder &builder, Operation *op) {
   return tensor::EmptyOp::create(builder, op->getLoc(), type, sizes);
 }
 
+template <typename OpT>
+static LogicalResult foldReshapedEmpty(OpT reshape, PatternRewriter &rewriter) {
+  if (!isa_and_present<tensor::EmptyOp>(reshape.getSrc().getDefiningOp()))
+    return rewriter.notifyMatchFailure(reshape, "the source has contents");
+  rewriter.replaceOp(reshape, mask::createEmptyFor(rewriter, reshape));
+  return success();
+}
+
+void mask::populateReshapedEmptyPatterns(RewritePatternSet &patterns) {
+  patterns.add(foldReshapedEmpty<tensor::CollapseShapeOp>);
+  patterns.add(foldReshapedEmpty<tensor::ExpandShapeOp>);
+}
+
 bool mask::writesEachElementOnce(linalg::LinalgOp op, OpOperand &init) {
   return op.getNumReductionLoops() == 0 &&
          op.getMatchingIndexingMap(&init).isPermutation();
 }
 
-void mask::hoistIndexOps(RewriterBase &rewriter, linalg::LinalgOp op) {
-  Block *body = op.getBlock();
-  for (auto index : collectOps<linalg::IndexOp>(op))
-    if (index->getBlock() != body &&
-        index->getParentOfType<linalg::LinalgOp>() == op)
-      rewriter.moveOpBefore(index, body, body->begin());
+SmallVector<NamedAttribute> mask::getMaskAttrs(Operation *op) {
+  return llvm::filter_to_vector(
+      op->getDiscardableAttrs(), [](NamedAttribute attr) {
+        return attr.getName().strref().starts_with("mask.");
+      });
 }
 
 void mask::copyMaskAttrs(Operation *from, Operation *to) {
-  for (NamedAttribute attr : from->getDiscardableAttrs())
-    if (attr.getName().strref().starts_with("mask."))
-      to->setDiscardableAttr(attr.getName(), attr.getValue());
+  for (NamedAttribute attr : getMaskAttrs(from))
+    to->setDiscardableAttr(attr.getName(), attr.getValue());
 }

@@ -50,15 +50,17 @@ Value createEmptyLike(OpBuilder &builder, Location loc, Value like,
 /// reifiable.
 Value createEmptyFor(OpBuilder &builder, Operation *op);
 
+/// Turns a reshape of a `tensor.empty` into one of the new shape. Upstream's
+/// set of such folds also shrinks the storage under a slice, which would make a
+/// static temporary dynamic.
+void populateReshapedEmptyPatterns(RewritePatternSet &patterns);
+
 /// Whether every loop of `op` is parallel and `init` has one element for each
 /// iteration.
 bool writesEachElementOnce(linalg::LinalgOp op, OpOperand &init);
 
-/// Moves the `linalg.index` ops of `op` to the top level of its body, which is
-/// the only place where upstream's transformations update them.
-void hoistIndexOps(RewriterBase &rewriter, linalg::LinalgOp op);
-
-/// Copies the discardable attributes of the mask dialect.
+/// The discardable attributes of the mask dialect on `op`.
+SmallVector<NamedAttribute> getMaskAttrs(Operation *op);
 void copyMaskAttrs(Operation *from, Operation *to);
 
 } // namespace mlir::mask

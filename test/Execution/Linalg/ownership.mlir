@@ -1,0 +1,110 @@
+// Who owns which buffer. A leak, a wrong free or a written input fails a run.
+// DEFINE: %{run} = mask-run %s --compare --sizes=0,1,2,19
+
+!v = tensor<?xf32>
+!buffer = memref<?xf32>
+
+// The pad folds away, which must not make the input a destination.
+// RUN: %{run} --entry=empty_pad --arg=n --max-allocations=1
+func.func @empty_pad(%x: !v) -> !v {
+  %zero = arith.constant 0.0 : f32
+  %same = tensor.pad %x low[0] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %zero : f32
+  } : !v to !v
+  %y = linalg.exp ins(%same : !v) outs(%same : !v) -> !v
+  return %y : !v
+}
+
+func.func private @add_into(%x: !v, %out: !v) -> !v {
+  %y = linalg.add ins(%x, %out : !v, !v) outs(%out : !v) -> !v
+  return %y : !v
+}
+
+func.func private @squared(%x: !v) -> !v {
+  %y = arith.mulf %x, %x : !v
+  return %y : !v
+}
+
+// RUN: %{run} --entry=destination_through_calls --arg=n --arg=n --max-allocations=1
+// RUN: %{run} --entry=temporary_through_calls,same_tensor_twice --arg=n --arg=n
+func.func @destination_through_calls(%x: !v, %out: !v) -> !v {
+  %0 = call @squared(%x) : (!v) -> !v
+  %1 = call @add_into(%0, %out) : (!v, !v) -> !v
+  %2 = call @add_into(%x, %1) : (!v, !v) -> !v
+  return %2 : !v
+}
+
+func.func @temporary_through_calls(%x: !v, %y: !v) -> !v {
+  %0 = call @squared(%x) : (!v) -> !v
+  %1 = call @add_into(%y, %0) : (!v, !v) -> !v
+  return %1 : !v
+}
+
+func.func @same_tensor_twice(%x: !v, %y: !v) -> (!v, !v) {
+  %0 = call @add_into(%x, %x) : (!v, !v) -> !v
+  %1 = arith.subf %x, %y : !v
+  return %0, %1 : !v, !v
+}
+
+// RUN: %{run} --entry=new_buffer_each_trip,sometimes_new,recursive --arg=n --arg=k
+func.func @new_buffer_each_trip(%x: !v, %trips: index) -> !v {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %y = scf.for %i = %c0 to %trips step %c1 iter_args(%v = %x) -> !v {
+    %next = math.tanh %v : !v
+    scf.yield %next : !v
+  }
+  return %y : !v
+}
+
+func.func @sometimes_new(%x: !v, %k: index) -> !v {
+  %c1 = arith.constant 1 : index
+  %changes = arith.cmpi ugt, %k, %c1 : index
+  %y = scf.if %changes -> !v {
+    %0 = arith.negf %x : !v
+    scf.yield %0 : !v
+  } else {
+    scf.yield %x : !v
+  }
+  return %y : !v
+}
+
+func.func @recursive(%x: !v, %depth: index) -> !v {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %done = arith.cmpi eq, %depth, %c0 : index
+  %y = scf.if %done -> !v {
+    scf.yield %x : !v
+  } else {
+    %less = arith.subi %depth, %c1 : index
+    %0 = func.call @recursive(%x, %less) : (!v, index) -> !v
+    %1 = arith.addf %0, %x : !v
+    scf.yield %1 : !v
+  }
+  return %y : !v
+}
+
+func.func private @itself(%b: !buffer) -> !buffer {
+  return %b : !buffer
+}
+
+// The program's own memrefs stay under its own management.
+// RUN: %{run} --entry=own_memrefs --arg=n --arg=n
+func.func @own_memrefs(%x: !v, %b: !buffer) -> !v {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %b, %c0 : !buffer
+  %scratch = memref.alloc(%n) : !buffer
+  %same = call @itself(%b) : (!buffer) -> !buffer
+  memref.copy %same, %scratch : !buffer to !buffer
+  linalg.mul ins(%scratch, %scratch : !buffer, !buffer) outs(%same : !buffer)
+  memref.dealloc %scratch : !buffer
+  %y = arith.negf %x : !v
+  return %y : !v
+}
+
+// RUN: %{run} --entry=constant
+func.func @constant() -> tensor<3xi32> {
+  %y = arith.constant dense<[1, 2, 3]> : tensor<3xi32>
+  return %y : tensor<3xi32>
+}
