@@ -15,6 +15,11 @@ void InnerTiledOp::build(OpBuilder &builder, OperationState &state,
         /*tile_sizes=*/nullptr, ordered);
 }
 
+MutableOperandRange InnerTiledOp::getDpsInitsMutable() {
+  return {*this, getAccMutable().getOperandNumber(),
+          isa<TensorType>(getAcc().getType()) ? 1U : 0U};
+}
+
 SmallVector<AffineMap> InnerTiledOp::getOuterMaps() {
   return llvm::to_vector(getIndexingMaps().getAsValueRange<AffineMapAttr>());
 }

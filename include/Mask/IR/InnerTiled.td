@@ -4,6 +4,7 @@
 #define MASK_IR_INNERTILED_TD
 
 include "Mask/IR/MaskBase.td"
+include "mlir/Interfaces/DestinationStyleOpInterface.td"
 
 def Mask_InnerTileKind : AttrInterface<"InnerTileKind"> {
   let cppNamespace = "::mlir::mask";
@@ -99,7 +100,8 @@ def Mask_MaxPlusAttr : Mask_MatrixKind<"MaxPlus", "max_plus"> {
 def Mask_TileOrTensor : AnyTypeOf<[Mask_Tile, AnyRankedTensor]>;
 
 def Mask_InnerTiledOp
-    : Mask_Op<"inner_tiled", [Pure, AllTypesMatch<["acc", "result"]>]> {
+    : Mask_Op<"inner_tiled", [Pure, AllTypesMatch<["acc", "result"]>,
+                              DestinationStyleOpInterface]> {
   let summary = "A contraction whose element is one fixed tile";
   let description = [{
     The operands are three tensors or three tiles. The trailing dimensions of
@@ -145,6 +147,8 @@ def Mask_InnerTiledOp
     type($lhs) `,` type($rhs) `into` type($acc)
   }];
   let extraClassDeclaration = [{
+    /// `acc`, if it is a tensor.
+    ::mlir::MutableOperandRange getDpsInitsMutable();
     /// From the outer loops to the leading dimensions.
     ::llvm::SmallVector<::mlir::AffineMap> getOuterMaps();
     /// From the outer and then the inner loops to all dimensions.

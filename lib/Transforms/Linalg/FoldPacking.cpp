@@ -231,10 +231,6 @@ void PackedContraction::rewrite(RewriterBase &rewriter) {
 }
 
 void mask::foldPacking(RewriterBase &rewriter, InnerTiledOp op) {
-  // A query of the result's shape would count as a second user.
-  rewriter.replaceUsesWithIf(op, op.getAcc(), [](OpOperand &use) {
-    return isa<tensor::DimOp>(use.getOwner());
-  });
   PackedContraction contraction(op);
   if (contraction.match())
     contraction.rewrite(rewriter);

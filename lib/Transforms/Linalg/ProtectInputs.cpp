@@ -19,8 +19,6 @@ static bool writes(OpOperand &use, const bufferization::AnalysisState &state) {
   Operation *op = use.getOwner();
   if (auto styled = dyn_cast<DestinationStyleOpInterface>(op))
     return styled.isDpsInit(&use);
-  if (auto innerTiled = dyn_cast<InnerTiledOp>(op))
-    return &use == &innerTiled.getAccMutable();
   // A callee protects its own inputs.
   return isa<CallOpInterface>(op) ||
          (isa<bufferization::BufferizableOpInterface>(op) &&
