@@ -122,12 +122,18 @@ void StorageReuser::reuseInput(linalg::LinalgOp op, OpOperand &init) {
       temporaries.erase(value);
     }
     init.set(value);
-    // Bufferization sees no conflict in a read of the destination itself.
-    if (isa<linalg::GenericOp>(op))
-      op.getMatchingBlockArgument(input).replaceAllUsesWith(
-          op.getMatchingBlockArgument(&init));
     return;
   }
+}
+
+/// Reads `init` in place of each input that is the same element. In an op with a
+/// reduction, bufferization would take the two for a conflict.
+static void readInPlace(linalg::GenericOp op, OpOperand &init) {
+  for (OpOperand *input : op.getDpsInputOperands())
+    if (input->get() == init.get() &&
+        op.getMatchingIndexingMap(input) == op.getMatchingIndexingMap(&init))
+      op.getMatchingBlockArgument(input).replaceAllUsesWith(
+          op.getMatchingBlockArgument(&init));
 }
 
 void StorageReuser::visit(Operation *op) {
@@ -138,9 +144,12 @@ void StorageReuser::visit(Operation *op) {
   if (!structured || !structured.hasPureTensorSemantics())
     return;
   for (OpOperand &init : structured.getDpsInitsMutable()) {
-    if (structured.getMatchingIndexingMap(&init).isPermutation() &&
-        !structured.payloadUsesValueFromOperand(&init))
-      reuseInput(structured, init);
+    if (structured.getMatchingIndexingMap(&init).isPermutation()) {
+      if (!structured.payloadUsesValueFromOperand(&init))
+        reuseInput(structured, init);
+      if (auto generic = dyn_cast<linalg::GenericOp>(op))
+        readInPlace(generic, init);
+    }
     OpOperand *start = temporaries.lookup_or(init.get(), &init);
     if (init.get().getDefiningOp<tensor::EmptyOp>() ||
         temporaries.erase(init.get()))

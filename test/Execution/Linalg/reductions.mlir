@@ -76,6 +76,12 @@ func.func @softmax_memref(%x: memref<?x?x?xf32>, %out: memref<?x?x?xf32>) {
   return
 }
 
+// RUN: %{run} --entry=softmax_in_place --arg=n --max-allocations=0
+func.func @softmax_in_place(%x: !v) -> !v {
+  %y = linalg.softmax dimension(0) ins(%x : !v) outs(%x : !v) -> !v
+  return %y : !v
+}
+
 // RUN: %{run} --entry=rms_norm_f16 --arg=mxn --arg=n --max-allocations=2
 !h = tensor<?x?xf16>
 func.func @rms_norm_f16(%x: !h, %gain: !v) -> !h {
