@@ -20,6 +20,7 @@ void mask::addMathStage(OpPassManager &pm) {
   // Complex arithmetic is made of math ops.
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(createExpandMathPass());
+  pm.addPass(createSpeculateMaximaPass());
   pm.addPass(createTuneArithPass());
   pm.addPass(createTuneGathersPass());
   pm.addPass(createCSEPass());

@@ -40,6 +40,19 @@ def ExpandMathPass : Pass<"mask-expand-math"> {
   ];
 }
 
+def SpeculateMaximaPass : Pass<"mask-speculate-maxima"> {
+  let summary = "Reduce by x86's inexact maximum, and check afterwards";
+  let description = [{
+    A long chain of `arith.maximumf` takes the machine's own instruction, which
+    mistakes NaNs and zeros. If an input was a NaN or a result is -0, an exact
+    copy of the chain runs too. No result changes.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "scf::SCFDialect",
+    "vector::VectorDialect"
+  ];
+}
+
 def TuneArithPass : Pass<"mask-tune-arith"> {
   let summary = "Replace arithmetic that LLVM expands slowly";
   let description = [{

@@ -119,6 +119,9 @@ Expr select(Expr condition, Term ifTrue, Term ifFalse) {
   return binary<arith::SelectOp>(ifTrue, ifFalse, Value(condition));
 }
 
+Expr isNaN(Expr x) {
+  return binary<arith::CmpFOp>(x, x, arith::CmpFPredicate::UNO);
+}
 Expr abs(Expr x) { return x.apply<math::AbsFOp>(); }
 Expr sqrt(Expr x) { return x.apply<math::SqrtOp>(); }
 Expr copySign(Expr magnitude, Expr sign) {

@@ -118,6 +118,7 @@ Expr operator==(Term a, Term b);
 Expr operator!=(Term a, Term b);
 
 Expr select(Expr condition, Term ifTrue, Term ifFalse);
+Expr isNaN(Expr x);
 Expr abs(Expr x);
 Expr sqrt(Expr x);
 Expr copySign(Expr magnitude, Expr sign);

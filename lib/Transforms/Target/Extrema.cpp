@@ -1,5 +1,6 @@
 #include "Extrema.h"
 
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 
 namespace mlir::mask::expr {
@@ -91,7 +92,31 @@ Expr extremum(Extremum kind, Expr a, Expr b) {
   if (kind.propagatesNaN)
     return byBothOrders(kind, a, b);
   Expr picked = pick(kind, b, a);
-  return select(a != a, b, picked);
+  return select(isNaN(a), b, picked);
+}
+
+/// Folds the upper lanes onto the lower ones until one is left. A lane may be
+/// taken twice, which no extremum minds.
+static Expr reduceLanes(Expr x, Combiner combine) {
+  int64_t lanes = cast<VectorType>(x.getType()).getNumElements();
+  for (int64_t live = lanes; live > 1;) {
+    int64_t kept = llvm::divideCeilSigned(live, 2);
+    auto upper = llvm::to_vector(llvm::seq(live - kept, live));
+    upper.resize(lanes, vector::ShuffleOp::kPoisonIndex);
+    x = combine(x, x.emit<vector::ShuffleOp>(Value(x), Value(x), upper));
+    live = kept;
+  }
+  return x.emit<vector::ExtractOp>(Value(x), 0);
+}
+
+void replaceCombiner(Operation *op, const Target &target, Combiner combine) {
+  auto build = [&](ArrayRef<Expr> x) {
+    Expr first =
+        isa<vector::ReductionOp>(op) ? reduceLanes(x[0], combine) : x[0];
+    return x.size() == 2 ? combine(first, x[1]) : first;
+  };
+  replaceElementwise(op->getResult(0), op->getOperands(), target, build);
+  op->erase();
 }
 
 } // namespace mlir::mask::expr

@@ -17,6 +17,11 @@ struct Extremum {
 
 Expr extremum(Extremum kind, Expr a, Expr b);
 
+using Combiner = function_ref<Expr(Expr, Expr)>;
+
+/// Replaces an extremum, or a `vector.reduction` by one, with `combine`.
+void replaceCombiner(Operation *op, const Target &target, Combiner combine);
+
 } // namespace mlir::mask::expr
 
 #endif // MASK_LIB_TRANSFORMS_TARGET_EXTREMA_H

@@ -32,20 +32,6 @@ static std::optional<Extremum> getExtremum(Operation *op) {
   return std::nullopt;
 }
 
-/// Folds the upper lanes onto the lower ones until one is left. A lane may be
-/// taken twice, which no extremum minds.
-static Expr reduceLanes(Extremum kind, Expr x) {
-  int64_t lanes = cast<VectorType>(x.getType()).getNumElements();
-  for (int64_t live = lanes; live > 1;) {
-    int64_t kept = llvm::divideCeilSigned(live, 2);
-    auto upper = llvm::to_vector(llvm::seq(live - kept, live));
-    upper.resize(lanes, vector::ShuffleOp::kPoisonIndex);
-    x = extremum(kind, x, x.emit<vector::ShuffleOp>(Value(x), Value(x), upper));
-    live = kept;
-  }
-  return x.emit<vector::ExtractOp>(Value(x), 0);
-}
-
 static void tuneExtremum(Operation *op, Extremum kind, const Target &target) {
   // With these flags LLVM needs one instruction.
   auto flags = cast<arith::ArithFastMathInterface>(op).getFastMathFlagsAttr();
@@ -53,12 +39,8 @@ static void tuneExtremum(Operation *op, Extremum kind, const Target &target) {
       bitEnumContainsAll(flags.getValue(), arith::FastMathFlags::nnan |
                                                arith::FastMathFlags::nsz))
     return;
-  auto build = [&](ArrayRef<Expr> x) {
-    Expr first = isa<vector::ReductionOp>(op) ? reduceLanes(kind, x[0]) : x[0];
-    return x.size() == 2 ? extremum(kind, first, x[1]) : first;
-  };
-  expr::replaceElementwise(op->getResult(0), op->getOperands(), target, build);
-  op->erase();
+  expr::replaceCombiner(op, target,
+                        [&](Expr a, Expr b) { return extremum(kind, a, b); });
 }
 
 /// A quotient that is no integer lies at least `1 / divisor` from one. A float
