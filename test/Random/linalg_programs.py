@@ -1,26 +1,10 @@
-"""Random linalg modules. Asked for an array, it picks an op and asks for that op's operands."""
+"""Random linalg modules: generic ops among named ones, slices, packing and hand-tiled loops."""
 
 import math
-from collections.abc import Callable, Sequence
 
 import scalars
-from program import (
-    FLOATS,
-    SIZES,
-    STRATEGIES,
-    Dim,
-    Program,
-    Value,
-    affine_map,
-    join,
-    largest,
-    strided,
-    types,
-)
-
-Shape = Sequence[Dim]
-
-SMALL: Shape = ["p", "q", 1, 2, 3]
+from linalg_generics import Generics, Producer, Shape, grow
+from program import FLOATS, Dim, Program, Value, affine_map, join, largest, strided
 
 # For each rank of the result: a name, and the loops of its two inputs. The last loop is summed.
 PRODUCTS = {
@@ -31,188 +15,120 @@ PRODUCTS = {
 }
 
 
-def grow(dim: Dim, factor: int, extra: int) -> Dim:
-    return dim * factor + extra if isinstance(dim, int) else f"{factor}{dim}+{extra}"
-
-
-class Arrays:
-    def __init__(self, p: Program) -> None:
-        self.p = p
-        self.kind = p.pick(["tensor", "memref"])
-        self.dims: list[Dim] = [
-            p.pick([1, 3, 8, 16, 19, 32, 64, 67]) if p.chance(0.2) else dim for dim in "mnk"
-        ]
-        self.budget = p.pick([1, 1, 2, 3, 5])
-        self.allocations: list[Value] = []
-
-    def dim(self, others: Shape) -> Dim:
-        if math.prod(map(largest, others)) > 30000 or len(others) > 2:
-            return self.p.pick(SMALL)
-        return self.p.pick([dim for dim in self.dims if dim not in others or dim != "n"])
-
-    def array(self, shape: Shape, element: str) -> Value:
-        p = self.p
-        with p.node() as pruned:
-            known = [v for v in p.scope if v.shape == tuple(shape) and v.element == element]
-            if known and not pruned and p.chance(0.6):
-                return p.pick(known)
-            if pruned or self.budget <= 0 or p.chance(0.3):
-                result = p.array_argument(self.kind, shape, element)
-            else:
-                result = self.compute(shape, element)
-            p.scope.append(result)
-            return result
-
-    def compute(self, shape: Shape, element: str) -> Value:
-        self.budget -= 1
-        producers: list[Callable[[Shape, str], Value]] = [self.generic] * 8
+class Arrays(Generics):
+    def producers(self, shape: Shape, element: str) -> list[Producer]:
+        found = super().producers(shape, element)
         if len(shape) in PRODUCTS and element not in ("i1", "index"):
-            producers += [self.product] * 2
+            found += [self.product] * 3
+        if len(shape) == 2 and element not in ("i1", "index"):
+            found.append(self.convolution)
         if shape:
-            producers += [self.transpose, self.window]
-        return self.p.pick(producers)(shape, element)
+            found += [self.transpose, self.window, self.normalize, self.normalize, self.tiled]
+        if shape and self.kind == "tensor":
+            found += [self.hint, self.repack]
+        return found
 
-    def empty(self, shape: Shape, element: str) -> Value:
+    def normalize(self, shape: Shape, element: str) -> Value:
+        """Reduces an array and combines the result with it again, as a softmax or norm does."""
         p = self.p
-        result = p.new(element, self.kind, shape)
-        sizes = join([p.size(dim) for dim in shape if isinstance(dim, str)])
-        if self.kind == "tensor":
-            return p.define(result, f"tensor.empty({sizes}) : {result.type}")
-        self.allocations.append(result)
-        return p.define(result, f"memref.alloc({sizes}) : {result.type}")
+        dim = p.pick([len(shape) - 1, p.random.randrange(len(shape))])
+        whole = [f"d{d}" for d in range(len(shape))]
+        operands = [(self.array(shape, element), whole)]
+        for _ in range(p.pick([1, 1, 2])):
+            loops = [(size, d == dim) for d, size in enumerate(shape)]
+            total = self.structured(loops, operands, element)
+            if p.chance(0.2):
+                self.keep([total])
+            operands.append((total, whole[:dim] + whole[dim + 1 :]))
+            result = self.structured([(size, False) for size in shape], operands, element)
+            if p.chance(0.5):
+                operands = [(result, whole)]
+        return result
 
-    def apply(
-        self, op: str, inputs: Sequence[Value], out: Value, bound: float, tail: str = ""
+    def convolution(self, shape: Shape, element: str) -> Value:
+        p = self.p
+        window = [p.pick([1, 2, 3]), p.pick([1, 3, 5])]
+        larger = [grow(dim, 1, size - 1) for dim, size in zip(shape, window, strict=True)]
+        image = p.array_argument(self.kind, larger, element)
+        weights = self.array(window, element)
+        return self.summed("conv_2d", [image, weights], shape, element, window)
+
+    def summed(
+        self, name: str, factors: list[Value], shape: Shape, element: str, over: Shape
     ) -> Value:
-        op = f"linalg.{op} ins({join(inputs)} : {types(inputs)}) outs({out} : {out.type})"
+        out = self.destination(shape, element, read=True)
+        bound = out.bound + factors[0].bound * factors[1].bound * math.prod(map(largest, over))
+        ordered = element in FLOATS and scalars.needs_order("addf", element, bound)
+        attributes = join(self.attributes(len(shape) + len(over), ordered=ordered))
+        return self.apply(f"{name} {{{attributes}}}", factors, out, bound)
+
+    def hint(self, shape: Shape, element: str) -> Value:
+        source = self.array(shape, element)
+        sizes = [self.p.pick([0, 1, 3, 4, 8]) for _ in shape]
+        op = f"mask.tile_hint {source} sizes {sizes} : {source.type}"
+        return self.p.define(self.p.like(source), op, source.bound)
+
+    def repack(self, shape: Shape, element: str) -> Value:
+        """Packs an array, computes on the packed form and unpacks the result."""
+        p = self.p
+        source, fill = self.array(shape, element), scalars.literal(p, element)
+        dim, tile = p.random.randrange(len(shape)), p.pick([2, 4, 5, 16])
+        size = shape[dim]
+        count: Dim = -(-size // tile) if isinstance(size, int) else f"tiles of {size}"
+        blocks: list[Dim] = [*shape[:dim], count, *shape[dim + 1 :], tile]
+        if isinstance(count, str):
+            p.derived[count] = f"arith.ceildivui {p.size(size)}, {p.constant(tile)} : index"
+        layout = f"inner_dims_pos = [{dim}] inner_tiles = [{tile}]"
+        empty = self.empty(blocks, element)
+        op = f"linalg.pack {source} padding_value({fill} : {element}) {layout} into {empty}"
+        packed = p.define(p.like(empty), f"{op} : {source.type} -> {empty.type}")
+        if p.chance(0.3):
+            self.keep([packed])
+        if p.chance(0.6):
+            combiner = "sub" if element not in ("i1", "index") else "copy"
+            inputs = [packed] if combiner == "copy" else [packed, self.filled(blocks, element)]
+            packed = self.apply(combiner, inputs, self.empty(blocks, element), math.inf)
+        out = self.destination(shape, element, read=False)
+        op = f"linalg.unpack {packed} {layout} into {out} : {packed.type} -> {out.type}"
+        return p.define(p.like(out), op)
+
+    def slice(self, whole: Value, start: Value, length: Value) -> tuple[Value, str]:
+        """Some rows of `whole`, and how to name them."""
+        p = self.p
+        rest = whole.shape[1:]
+        sizes = join([length, *(dim if isinstance(dim, int) else p.size(dim) for dim in rest)])
+        rows = f"[{join([start, *[0] * len(rest)])}] [{sizes}] {[1] * len(whole.shape)}"
+        part = p.new(whole.element, self.kind, ["rows", *rest])
+        op = "tensor.extract_slice"
+        if self.kind == "memref":
+            op, part.layout = "memref.subview", whole.strided_layout
+        return p.define(part, f"{op} {whole}{rows} : {whole.type} to {part.type}"), rows
+
+    def tiled(self, shape: Shape, element: str) -> Value:
+        """An op that is already tiled by a loop over its rows."""
+        p = self.p
+        inputs = [self.array(shape, element) for _ in range(1 if element in ("i1", "index") else 2)]
+        out = self.destination(shape, element, read=False)
+        row, carried, result = p.new("index"), p.like(out), p.like(out)
+        step, size = p.pick([1, 3, 4, 16, 24]), p.size(shape[0])
+        head = f"scf.for {row} = {p.constant(0)} to {size} step {p.constant(step)}"
         if self.kind == "tensor":
-            return self.p.define(self.p.like(out), f"{op} {tail or f'-> {out.type}'}", bound)
-        self.p.emit(f"{op} {tail}")
-        out.bound, out.positive = bound, False
-        return out
-
-    def destination(self, shape: Shape, element: str, *, read: bool) -> Value:
-        p = self.p
-        if p.chance(0.5):
-            return p.array_argument(self.kind, shape, element)
-        empty = self.empty(shape, element)
-        if not read:
-            return empty
-        value = scalars.literal(p, element)
-        return self.apply("fill", [value], empty, value.bound)
-
-    def attributes(self, loops: int, *, ordered: bool) -> list[str]:
-        p = self.p
-        attributes = ["mask.ordered"] if ordered else []
-        with p.node() as pruned:
-            if not pruned and p.chance(0.15):
-                names = join([f'"{p.pick(STRATEGIES)}"' for _ in range(loops)])
-                attributes.append(f"mask.strategy = [{names}]")
-            if not pruned and loops and p.chance(0.15):
-                sizes = [p.pick([0, 1, 2, 3, 4]) for _ in range(loops - 1)]
-                sizes.append(p.pick([0, 1, 5, 8, 16]))
-                attributes.append(f"mask.tile_sizes = array<i64: {join(sizes)}>")
-        return attributes
-
-    def operand(self, loops: Shape, element: str, *, whole: bool) -> tuple[Value, list[str]]:
-        """An input and its indexing map. A `whole` one gives the size of every loop."""
-        p = self.p
-        used = [d for d in range(len(loops)) if whole or p.chance(0.65)]
-        if p.chance(0.25):
-            p.random.shuffle(used)
-        shape, results = [loops[d] for d in used], [f"d{d}" for d in used]
-        if whole or not used or p.chance(0.75):
-            return self.array(shape, element), results
-        at = p.random.randrange(len(used))
-        size, index = shape[at], results[at]
-        other = p.random.randrange(len(loops))
-        width = loops[other]
-        if isinstance(width, int) and other != used[at] and size in SIZES:
-            shape[at], results[at] = grow(size, 1, width - 1), f"{index} + d{other}"
-        elif size in SIZES:
-            shape[at], results[at] = p.pick(
-                [
-                    (grow(size, 2, 1), f"{index} * 2 + 1"),
-                    (grow(size, 1, 3), f"{index} + 3"),
-                    (2, "1"),
-                ]
-            )
-        elif isinstance(size, int):
-            results[at] = f"{size - 1} - {index}"
-        return p.array_argument(self.kind, shape, element), results
-
-    def generic(self, shape: Shape, element: str) -> Value:
-        p = self.p
-        loops = [(dim, False) for dim in shape]
-        for _ in range(p.pick([0, 0, 0, 1, 1, 2] if shape else [1, 1, 2]) if len(shape) < 4 else 0):
-            loops.insert(p.random.randint(0, len(loops)), (self.dim([d for d, _ in loops]), True))
-        sizes = [dim for dim, _ in loops]
-        kept = [f"d{d}" for d, (_, reduced) in enumerate(loops) if not reduced]
-        reduces = len(kept) < len(loops)
-
-        operands = [
-            self.operand(sizes, element if p.chance(0.75) else p.element(), whole=i == 0)
-            for i in range(p.pick([1, 1, 2, 2, 3]))
-        ]
-        inputs = [value for value, _ in operands]
-        reads = reduces or p.chance(0.2)
-        # An op may overwrite an input that it reads only where it writes.
-        first = inputs[0]
-        in_place = not reduces and first.element == element and p.chance(0.25)
-        in_place &= all(results == kept for value, results in operands if value is first)
-        outs = [first if in_place else self.destination(shape, element, read=reads)]
-        if p.chance(0.15):
-            outs.append(self.destination(shape, p.element(), read=reads))
-
-        lanes = [p.new(value.element) for value in inputs + outs]
-        for lane, value in zip(lanes, inputs + outs, strict=True):
-            lane.bound, lane.positive = value.bound, value.positive
-        leaves, accs = lanes[: len(inputs)], lanes[len(inputs) :]
-        maps = [results for _, results in operands] + [kept] * len(outs)
-        kinds = ['"reduction"' if reduced else '"parallel"' for _, reduced in loops]
-        head = (
-            f"linalg.generic {{indexing_maps = [{join([affine_map(len(loops), m) for m in maps])}],"
-        )
-        head += f" iterator_types = [{join(kinds)}]}}"
-        head += f" ins({join(inputs)} : {types(inputs)}) outs({join(outs)} : {types(outs)})"
-        results = [p.like(out) for out in outs] if self.kind == "tensor" else outs
-        if self.kind == "tensor":
-            head = f"{join(results)} = {head}"
-
-        with p.region(head, f"}} -> ({types(results)})" if self.kind == "tensor" else "}") as line:
-            p.emit(f"^bb0({join([f'{lane}: {lane.element}' for lane in lanes])}):")
-            if p.chance(0.15):
-                position = f"linalg.index {p.random.randrange(len(loops))} : index"
-                leaves.append(p.define(p.new("index"), position))
-            count = math.prod(largest(dim) for dim, reduced in loops if reduced)
-            if reduces:
-                yielded, ordered = self.combine(leaves, accs, count)
-            else:
-                yielded = [scalars.expression(p, a.element, leaves + [a] * reads) for a in accs]
-                ordered = False
-            p.emit(f"linalg.yield {join(yielded)} : {types(yielded)}")
-        if attributes := self.attributes(len(loops), ordered=ordered):
-            p.lines[line] = f"{p.lines[line].removesuffix('{')}attrs = {{{join(attributes)}}} {{"
-        for result, value in zip(results, yielded, strict=True):
-            result.bound, result.positive = value.bound, False
-        self.keep(results[1:])
-        return results[0]
-
-    def combine(
-        self, leaves: list[Value], accs: list[Value], count: int
-    ) -> tuple[list[Value], bool]:
-        """The new accumulators of a reduction, and whether it must be ordered."""
-        p = self.p
-        elements = [scalars.expression(p, acc.element, leaves) for acc in accs]
-        if len(accs) > 1 and p.chance(0.5):
-            return scalars.argmax(p, elements, accs), False
-        updated, ordered = [], p.chance(0.05)
-        for acc, element in zip(accs, elements, strict=True):
-            combiner = scalars.pick_combiner(p, acc.element)
-            bound = scalars.combined_bound(combiner, acc.bound, element.bound, count)
-            ordered |= scalars.needs_order(combiner, acc.element, bound)
-            updated.append(scalars.apply(p, combiner, acc, element, bound=bound))
-        return updated, ordered
+            head = f"{result} = {head} iter_args({carried} = {out}) -> {out.type}"
+        else:
+            carried = result = out
+        with p.region(head):
+            op = f"affine.min {affine_map(2, [str(step), 'd1 - d0'])}({row}, {size})"
+            length = p.define(p.new("index"), op)
+            parts = [self.slice(value, row, length)[0] for value in inputs]
+            part, rows = self.slice(carried, row, length)
+            part = self.apply("sub" if len(parts) == 2 else "copy", parts, part, math.inf)
+            if self.kind == "tensor":
+                op = (
+                    f"tensor.insert_slice {part} into {carried}{rows} : {part.type} into {out.type}"
+                )
+                p.emit(f"scf.yield {p.define(p.like(out), op)} : {out.type}")
+        result.bound, result.positive = math.inf, False
+        return result
 
     def product(self, shape: Shape, element: str) -> Value:
         p = self.p
@@ -221,12 +137,8 @@ class Arrays:
         source = p.pick(
             {"i32": ["i8", "i16", "i32"], "f32": ["f32"] * 4 + ["bf16"]}.get(element, [element])
         )
-        a, b = (self.array([loops[d] for d in side], source) for side in sides)
-        out = self.destination(shape, element, read=True)
-        bound = out.bound + a.bound * b.bound * largest(loops[-1])
-        ordered = element in FLOATS and scalars.needs_order("addf", element, bound)
-        attributes = join(self.attributes(len(loops), ordered=ordered))
-        return self.apply(f"{name} {{{attributes}}}", [a, b], out, bound)
+        factors = [self.array([loops[d] for d in side], source) for side in sides]
+        return self.summed(name, factors, shape, element, loops[-1:])
 
     def transpose(self, shape: Shape, element: str) -> Value:
         order = self.p.random.sample(range(len(shape)), len(shape))
@@ -271,15 +183,6 @@ class Arrays:
         return self.apply(
             f"softmax dimension({p.random.randrange(len(shape))})", [source], out, math.inf
         )
-
-    def keep(self, values: Sequence[Value]) -> None:
-        """Makes `values` visible to the caller."""
-        for value in values:
-            if self.kind == "tensor":
-                self.p.results.append(value)
-            elif value in self.allocations:
-                out = self.p.array_argument("memref", value.shape, value.element)
-                self.apply("copy", [value], out, math.inf)
 
 
 def generate(p: Program) -> None:

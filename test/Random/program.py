@@ -50,6 +50,14 @@ class Value:
         prefix = "!mask." if self.kind in ("tile", "buffer") else ""
         return f"{prefix}{self.kind}<{dims}{self.element}{self.layout}>"
 
+    @property
+    def strided_layout(self) -> str:
+        """The layout of a part of this memref or buffer."""
+        rests = [self.shape[dim + 1 :] for dim in range(len(self.shape))]
+        return self.layout or strided(
+            [math.prod(map(int, r)) if all(isinstance(d, int) for d in r) else "?" for r in rests]
+        )
+
 
 def join(items: Sequence[object]) -> str:
     return ", ".join(map(str, items))
@@ -89,6 +97,8 @@ class Program:
     arguments: list[tuple[Value, str]] = field(default_factory=list)
     results: list[Value] = field(default_factory=list)
     helpers: list[str] = field(default_factory=list)
+    # The op that computes each size that is none of mask-run's.
+    derived: dict[str, str] = field(default_factory=dict)
     # The values that dominate the next op.
     scope: list[Value] = field(default_factory=list)
     # Whether the program leaves the sign of a zero, or the last bits of a float, open.
@@ -186,6 +196,8 @@ class Program:
         """An index that holds `dim`, taken from an argument's shape if one has it."""
         if isinstance(dim, int):
             return self.constant(dim)
+        if dim in self.derived:
+            return self._at_entry("index", self.derived[dim])
         for array, _ in reversed(self.arguments):
             if dim in array.shape:
                 position = self.constant(array.shape.index(dim))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from program import STRATEGIES, Dim, Program, Value, join, largest, strided
+from program import STRATEGIES, Dim, Program, Value, join, largest
 from scalars import apply
 
 Shape = Sequence[int]
@@ -124,15 +124,7 @@ class Memory:
         p = self.p
         rank = len(source.shape)
         view = p.new(source.element, "memref", ["view"] * rank)
-        if source.layout:
-            view.layout = source.layout
-        else:
-            rests = [source.shape[dim + 1 :] for dim in range(rank)]
-            strides = [
-                math.prod(map(int, rest)) if all(isinstance(d, int) for d in rest) else "?"
-                for rest in rests
-            ]
-            view.layout = strided(strides)
+        view.layout = source.strided_layout
         offsets = join([self.index() if p.chance(0.5) else p.constant(0) for _ in source.shape])
         op = f"mask.tile_view {source}[{offsets}] sizes [{self.indices(rank)}]"
         return p.define(view, f"{op} : {source.type} -> {view.type}")

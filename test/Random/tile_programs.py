@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import scalars
-from program import Dim, Program, Value, join, types
+from program import Dim, Program, Value, join, largest, types
 from tile_memory import Shape
 from tile_values import Tiles
 
@@ -25,6 +25,7 @@ class Statements:
                 choices = [*[self.store] * 4, self.show, self.scatter, *[self.change_buffer] * 2]
                 if self.depth == 1:
                     choices += [*[self.sweep] * 8, self.show, self.show, self.buffer, self.buffer]
+                    choices += [self.running_total]
                 if self.depth < 3:
                     choices += [self.loop, self.loop, self.branch]
                 p.pick(choices)()
@@ -102,6 +103,24 @@ class Statements:
         p.emit(op)
         return out
 
+    def running_total(self) -> None:
+        """A scan whose carry starts the next tile."""
+        p = self.p
+        shape, dim, element = [self.tiles.capacity([])], self.memory.dim(1), p.element()
+        out = p.array_argument("memref", [dim], element)
+        with self.memory.loop(dim, shape[0], scalars.literal(p, element)) as (carried, _):
+            source, combiner = self.tiles.tile(shape, element), scalars.pick_combiner(p, element)
+            p.any_zero |= combiner.endswith("numf")
+            bound = scalars.combined_bound(combiner, 3, source.bound, largest(dim) + shape[0])
+            totals, carry = p.like(source), p.like(carried)
+            op = f"mask.scan {{ arith.{combiner} }} {source} into {carried} over [0]"
+            op += self.tiles.order(combiner, element, bound)
+            p.emit(f"{totals}, {carry} = {op} : {source.type}")
+            p.emit(
+                f"mask.store {totals}, {out}[{self.memory.axes[-1].index}] : {types([totals, out])}"
+            )
+            p.emit(f"scf.yield {carry} : {element}")
+
     def loop(self) -> None:
         with self.memory.loop(self.memory.dim(self.depth + 1), self.tiles.capacity([])):
             self.block(self.p.pick([1, 2, 3]))
@@ -147,7 +166,11 @@ class Statements:
             return
         memory = p.pick([value for value in known if value.kind == "buffer"] or known)
         if memory.kind == "memref" or p.chance(0.3):
-            self.memory.share(self.memory.view(memory))
+            view = self.memory.view(memory)
+            self.memory.share(view)
+            if p.chance(0.3):
+                value = scalars.literal(p, view.element)
+                p.emit(f"linalg.fill ins({value} : {value.type}) outs({view} : {view.type})")
         elif p.chance(0.75):
             self.tiles.resize(memory)
         else:

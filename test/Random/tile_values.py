@@ -10,6 +10,7 @@ from tile_memory import Memory, Shape
 Producer = Callable[[Shape, str], Value]
 
 CAPACITIES = [1, 2, 3, 4, 4, 4, 5, 7, 8, 8, 8, 12, 16, 16, 16, 17, 32, 64, 100, 256]
+INNER_KINDS = {"f32": ("float_dot", "f32"), "f64": ("max_plus", "f64"), "i32": ("int8_dot", "i8")}
 NARROWER = {"i16": ["i8"], "i32": ["i8", "i16"], "i64": ["i32"], "f32": ["f16", "bf16"]}
 
 
@@ -62,6 +63,8 @@ class Tiles:
             found.append(self.iota)
         if 0 < len(shape) < 4:
             found += [self.reduce, self.reduce, self.reduce, self.contract, self.contract]
+        if len(shape) == 2 and element in INNER_KINDS and math.prod(shape) <= 128:
+            found.append(self.inner_tiled)
         return found
 
     def scalar(self, element: str) -> Value:
@@ -243,6 +246,8 @@ class Tiles:
             return self.argmax(whole, dims, self.init(shape, element))
 
         def body(acc: Value, rounds: int) -> Value:
+            if p.chance(0.15):
+                return self.fold(self.tile(whole, p.element()), acc, dims)
             source, combiner = self.tile(whole, element), scalars.pick_combiner(p, element)
             p.any_zero |= combiner.endswith("numf")
             count = rounds * math.prod(whole[d] for d in dims)
@@ -252,6 +257,16 @@ class Tiles:
             return p.define(p.like(acc), f"{op} : {source.type}", bound)
 
         return self.accumulate(self.init(shape, element), step, body)
+
+    def fold(self, source: Value, acc: Value, dims: list[int]) -> Value:
+        """A reduction by any region. It is ordered, in case that is a known combiner."""
+        p = self.p
+        result = p.like(acc)
+        lanes, declared = self.lanes([source, result])
+        op = f"mask.reduce {source} into {acc} over {dims} ordered : {source.type} -> {acc.type}"
+        with p.region(f"{result} = {op} {declared}"):
+            p.emit(f"mask.yield {scalars.expression(p, acc.element, lanes)} : {acc.element}")
+        return result
 
     def order(self, combiner: str, element: str, bound: float) -> str:
         ordered = self.p.chance(0.1) or scalars.needs_order(combiner, element, bound)
@@ -308,6 +323,19 @@ class Tiles:
             return p.define(p.like(acc), f"{op} : {types([a, b])} into {acc.type}", bound)
 
         return self.accumulate(self.init(shape, element), loops[-1], body)
+
+    def inner_tiled(self, shape: Shape, element: str) -> Value:
+        p = self.p
+        (kind, source), outer, inner = INNER_KINDS[element], p.pick([1, 2, 3]), p.pick([1, 2, 4])
+        a, b = (self.tile([outer, size, inner], source) for size in shape)
+        acc = self.init(shape, element)
+        bound = acc.bound + 2 * a.bound * b.bound * outer * inner
+        maps = join([affine_map(1, ["d0"]), affine_map(1, ["d0"]), affine_map(1, [])])
+        op = f"mask.inner_tiled {a}, {b} into {acc}"
+        op += f" kind #mask.{kind}<m = {shape[0]}, n = {shape[1]}, k = {inner}>"
+        op += f" indexing_maps [{maps}]"
+        op += self.order("addf" if kind == "float_dot" else "", element, bound)
+        return p.define(p.like(acc), f"{op} : {types([a, b])} into {acc.type}", bound)
 
     def branch(self, shape: Shape, element: str) -> Value:
         p = self.p

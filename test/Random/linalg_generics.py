@@ -1,0 +1,223 @@
+"""Random generic ops. Asked for an array, it picks an op and asks for that op's operands."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import scalars
+from program import (
+    SIZES,
+    STRATEGIES,
+    Dim,
+    Program,
+    Value,
+    affine_map,
+    join,
+    largest,
+    types,
+)
+
+Shape = Sequence[Dim]
+# The size of each loop, and whether it is a reduction.
+Loops = Sequence[tuple[Dim, bool]]
+# An input, and the results of its indexing map.
+Operand = tuple[Value, list[str]]
+Producer = Callable[[Shape, str], Value]
+
+SMALL: Shape = ["p", "q", 1, 2, 3]
+
+
+def grow(dim: Dim, factor: int, extra: int) -> Dim:
+    return dim * factor + extra if isinstance(dim, int) else f"{factor}{dim}+{extra}"
+
+
+class Generics:
+    def __init__(self, p: Program) -> None:
+        self.p = p
+        self.kind = p.pick(["tensor", "memref"])
+        self.dims: list[Dim] = [
+            p.pick([1, 3, 8, 16, 19, 32, 64, 67]) if p.chance(0.2) else dim for dim in "mnk"
+        ]
+        self.budget = p.pick([1, 1, 2, 3, 5])
+        self.allocations: list[Value] = []
+
+    def dim(self, others: Shape) -> Dim:
+        if math.prod(map(largest, others)) > 30000 or len(others) > 2:
+            return self.p.pick(SMALL)
+        return self.p.pick([dim for dim in self.dims if dim not in others or dim != "n"])
+
+    def array(self, shape: Shape, element: str) -> Value:
+        p = self.p
+        with p.node() as pruned:
+            known = [v for v in p.scope if v.shape == tuple(shape) and v.element == element]
+            if known and not pruned and p.chance(0.6):
+                return p.pick(known)
+            if pruned or self.budget <= 0 or p.chance(0.3):
+                result = p.array_argument(self.kind, shape, element)
+            else:
+                result = self.compute(shape, element)
+            p.scope.append(result)
+            return result
+
+    def compute(self, shape: Shape, element: str) -> Value:
+        self.budget -= 1
+        return self.p.pick(self.producers(shape, element))(shape, element)
+
+    def producers(self, shape: Shape, element: str) -> list[Producer]:
+        """The ops that can give such an array. A common one is listed several times."""
+        return [self.generic] * 8
+
+    def empty(self, shape: Shape, element: str) -> Value:
+        p = self.p
+        result = p.new(element, self.kind, shape)
+        sizes = join([p.size(dim) for dim in shape if isinstance(dim, str)])
+        if self.kind == "tensor":
+            return p.define(result, f"tensor.empty({sizes}) : {result.type}")
+        self.allocations.append(result)
+        return p.define(result, f"memref.alloc({sizes}) : {result.type}")
+
+    def apply(
+        self, op: str, inputs: Sequence[Value], out: Value, bound: float, tail: str = ""
+    ) -> Value:
+        op = f"linalg.{op} ins({join(inputs)} : {types(inputs)}) outs({out} : {out.type})"
+        if self.kind == "tensor":
+            return self.p.define(self.p.like(out), f"{op} {tail or f'-> {out.type}'}", bound)
+        self.p.emit(f"{op} {tail}")
+        out.bound, out.positive = bound, False
+        return out
+
+    def destination(self, shape: Shape, element: str, *, read: bool) -> Value:
+        p = self.p
+        if p.chance(0.5):
+            return p.array_argument(self.kind, shape, element)
+        return self.filled(shape, element) if read else self.empty(shape, element)
+
+    def filled(self, shape: Shape, element: str) -> Value:
+        value = scalars.literal(self.p, element)
+        return self.apply("fill", [value], self.empty(shape, element), value.bound)
+
+    def attributes(self, loops: int, *, ordered: bool) -> list[str]:
+        p = self.p
+        attributes = ["mask.ordered"] if ordered else []
+        with p.node() as pruned:
+            if not pruned and p.chance(0.15):
+                names = join([f'"{p.pick(STRATEGIES)}"' for _ in range(loops)])
+                attributes.append(f"mask.strategy = [{names}]")
+            if not pruned and loops and p.chance(0.15):
+                sizes = [p.pick([0, 1, 2, 3, 4]) for _ in range(loops - 1)]
+                sizes.append(p.pick([0, 1, 5, 8, 16]))
+                attributes.append(f"mask.tile_sizes = array<i64: {join(sizes)}>")
+        return attributes
+
+    def operand(self, loops: Shape, element: str, *, whole: bool) -> Operand:
+        """An input and its indexing map. A `whole` one gives the size of every loop."""
+        p = self.p
+        used = [d for d in range(len(loops)) if whole or p.chance(0.65)]
+        if p.chance(0.25):
+            p.random.shuffle(used)
+        shape, results = [loops[d] for d in used], [f"d{d}" for d in used]
+        if whole or not used or p.chance(0.75):
+            return self.array(shape, element), results
+        at = p.random.randrange(len(used))
+        size, index = shape[at], results[at]
+        other = p.random.randrange(len(loops))
+        width = loops[other]
+        if isinstance(width, int) and other != used[at] and size in SIZES:
+            shape[at], results[at] = grow(size, 1, width - 1), f"{index} + d{other}"
+        elif size in SIZES:
+            shape[at], results[at] = p.pick(
+                [
+                    (grow(size, 2, 1), f"{index} * 2 + 1"),
+                    (grow(size, 1, 3), f"{index} + 3"),
+                    (2, "1"),
+                ]
+            )
+        elif isinstance(size, int):
+            results[at] = f"{size - 1} - {index}"
+        return p.array_argument(self.kind, shape, element), results
+
+    def generic(self, shape: Shape, element: str) -> Value:
+        p = self.p
+        loops = [(dim, False) for dim in shape]
+        for _ in range(p.pick([0, 0, 0, 1, 1, 2] if shape else [1, 1, 2]) if len(shape) < 4 else 0):
+            loops.insert(p.random.randint(0, len(loops)), (self.dim([d for d, _ in loops]), True))
+        sizes = [dim for dim, _ in loops]
+        operands = [
+            self.operand(sizes, element if p.chance(0.75) else p.element(), whole=i == 0)
+            for i in range(p.pick([1, 1, 2, 2, 3]))
+        ]
+        return self.structured(loops, operands, element)
+
+    def structured(self, loops: Loops, operands: Sequence[Operand], element: str) -> Value:
+        """A generic op on `operands`, with a random body."""
+        p = self.p
+        shape = [dim for dim, reduced in loops if not reduced]
+        kept = [f"d{d}" for d, (_, reduced) in enumerate(loops) if not reduced]
+        reduces = len(kept) < len(loops)
+        inputs = [value for value, _ in operands]
+        reads = reduces or p.chance(0.2)
+        # An op may overwrite an input that it reads only where it writes.
+        first = inputs[0]
+        in_place = not reduces and first.element == element and p.chance(0.25)
+        in_place &= all(results == kept for value, results in operands if value is first)
+        outs = [first if in_place else self.destination(shape, element, read=reads)]
+        if p.chance(0.15):
+            outs.append(self.destination(shape, p.element(), read=reads))
+
+        lanes = [p.new(value.element) for value in inputs + outs]
+        for lane, value in zip(lanes, inputs + outs, strict=True):
+            lane.bound, lane.positive = value.bound, value.positive
+        leaves, accs = lanes[: len(inputs)], lanes[len(inputs) :]
+        maps = [results for _, results in operands] + [kept] * len(outs)
+        kinds = ['"reduction"' if reduced else '"parallel"' for _, reduced in loops]
+        head = (
+            f"linalg.generic {{indexing_maps = [{join([affine_map(len(loops), m) for m in maps])}],"
+        )
+        head += f" iterator_types = [{join(kinds)}]}}"
+        head += f" ins({join(inputs)} : {types(inputs)}) outs({join(outs)} : {types(outs)})"
+        results = [p.like(out) for out in outs] if self.kind == "tensor" else outs
+        if self.kind == "tensor":
+            head = f"{join(results)} = {head}"
+
+        with p.region(head, f"}} -> ({types(results)})" if self.kind == "tensor" else "}") as line:
+            p.emit(f"^bb0({join([f'{lane}: {lane.element}' for lane in lanes])}):")
+            if p.chance(0.15):
+                position = f"linalg.index {p.random.randrange(len(loops))} : index"
+                leaves.append(p.define(p.new("index"), position))
+            count = math.prod(largest(dim) for dim, reduced in loops if reduced)
+            if reduces:
+                yielded, ordered = self.combine(leaves, accs, count)
+            else:
+                yielded = [scalars.expression(p, a.element, leaves + [a] * reads) for a in accs]
+                ordered = False
+            p.emit(f"linalg.yield {join(yielded)} : {types(yielded)}")
+        if attributes := self.attributes(len(loops), ordered=ordered):
+            p.lines[line] = f"{p.lines[line].removesuffix('{')}attrs = {{{join(attributes)}}} {{"
+        for result, value in zip(results, yielded, strict=True):
+            result.bound, result.positive = value.bound, False
+        self.keep(results[1:])
+        return results[0]
+
+    def combine(
+        self, leaves: list[Value], accs: list[Value], count: int
+    ) -> tuple[list[Value], bool]:
+        """The new accumulators of a reduction, and whether it must be ordered."""
+        p = self.p
+        elements = [scalars.expression(p, acc.element, leaves) for acc in accs]
+        if len(accs) > 1 and p.chance(0.5):
+            return scalars.argmax(p, elements, accs), False
+        updated, ordered = [], p.chance(0.05)
+        for acc, element in zip(accs, elements, strict=True):
+            combiner = scalars.pick_combiner(p, acc.element)
+            bound = scalars.combined_bound(combiner, acc.bound, element.bound, count)
+            ordered |= scalars.needs_order(combiner, acc.element, bound)
+            updated.append(scalars.apply(p, combiner, acc, element, bound=bound))
+        return updated, ordered
+
+    def keep(self, values: Sequence[Value]) -> None:
+        """Makes `values` visible to the caller."""
+        for value in values:
+            if self.kind == "tensor":
+                self.p.results.append(value)
+            elif value in self.allocations:
+                out = self.p.array_argument("memref", value.shape, value.element)
+                self.apply("copy", [value], out, math.inf)
