@@ -1,0 +1,90 @@
+#include "Mask/Analysis/Aliasing.h"
+
+#include "Mask/IR/MaskOps.h"
+#include "mlir/Analysis/AliasAnalysis/LocalAliasAnalysis.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Interfaces/SideEffectInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+namespace {
+
+/// How many ops one query looks at.
+constexpr int kMostOps = 2048;
+
+class WriteAliasAnalysis : public LocalAliasAnalysis {
+  AliasResult aliasImpl(Value written, Value other) override {
+    FunctionOpInterface function = getFunctionOfArgument(written);
+    if (function && written != other &&
+        function == getFunctionOfArgument(other) &&
+        function.getArgAttr(cast<BlockArgument>(written).getArgNumber(),
+                            kDistinctAttr))
+      return AliasResult::NoAlias;
+    return LocalAliasAnalysis::aliasImpl(written, other);
+  }
+
+  static FunctionOpInterface getFunctionOfArgument(Value value) {
+    auto argument = dyn_cast<BlockArgument>(value);
+    if (!argument || !argument.getOwner()->isEntryBlock())
+      return nullptr;
+    return dyn_cast<FunctionOpInterface>(argument.getOwner()->getParentOp());
+  }
+};
+
+using Effect = MemoryEffects::EffectInstance;
+using EffectFilter = function_ref<bool(const Effect &)>;
+
+} // namespace
+
+bool mask::mayAlias(Value written, Value other) {
+  return !WriteAliasAnalysis().alias(written, other).isNo();
+}
+
+/// Whether an op under `root` has unknown effects or one that `conflicts`, or
+/// `budget` runs out.
+static bool hasConflict(Operation *root, int &budget, EffectFilter conflicts) {
+  auto visit = [&](Operation *op) {
+    bool isRecursive = op->hasTrait<OpTrait::HasRecursiveMemoryEffects>();
+    auto described = dyn_cast<MemoryEffectOpInterface>(op);
+    SmallVector<Effect> effects;
+    if (described)
+      described.getEffects(effects);
+    if (--budget < 0 || (!described && !isRecursive) ||
+        llvm::any_of(effects, conflicts))
+      return WalkResult::interrupt();
+    return isRecursive ? WalkResult::advance() : WalkResult::skip();
+  };
+  return root->walk<WalkOrder::PreOrder>(visit).wasInterrupted();
+}
+
+static bool hasWrite(Operation *op, Value memory, int &budget) {
+  return hasConflict(op, budget, [&](const Effect &effect) {
+    return isa<MemoryEffects::Write, MemoryEffects::Free>(effect.getEffect()) &&
+           (!effect.getValue() || mayAlias(effect.getValue(), memory));
+  });
+}
+
+bool mask::mayWrite(Operation *op, Value memory) {
+  int budget = kMostOps;
+  return hasWrite(op, memory, budget);
+}
+
+bool mask::mayAccess(Operation *op, Value written) {
+  int budget = kMostOps;
+  return hasConflict(op, budget, [&](const Effect &effect) {
+    return !isa<MemoryEffects::Allocate>(effect.getEffect()) &&
+           (!effect.getValue() || mayAlias(written, effect.getValue()));
+  });
+}
+
+bool mask::mayWriteBetween(Operation *from, Operation *to, Value memory) {
+  Operation *last = from->getBlock()->findAncestorOpInBlock(*to);
+  if (!last)
+    return true;
+  int budget = kMostOps;
+  for (Operation *op = from->getNextNode(); op != last; op = op->getNextNode())
+    if (hasWrite(op, memory, budget))
+      return true;
+  return last != to && hasWrite(last, memory, budget);
+}
