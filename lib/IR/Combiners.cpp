@@ -111,3 +111,10 @@ bool mask::mayTrap(Operation *op) {
       })
       .wasInterrupted();
 }
+
+void mask::disarm(Operation *op, Value active) {
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  OpOperand &last = op->getOpOperands().back();
+  Value one = arith::ConstantOp::create(b, b.getOneAttr(last.get().getType()));
+  last.set(arith::SelectOp::create(b, active, last.get(), one));
+}

@@ -1,16 +1,41 @@
 #include "Stages.h"
 
+#include "Mask/Conversion/Passes.h"
+#include "Mask/Transforms/Passes.h"
+#include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
+using namespace mlir::mask;
+
+static void addCleanups(OpPassManager &pm) {
+  pm.addPass(createCSEPass());
+  pm.addPass(createCanonicalizerPass());
+}
+
+static void addEdgeStage(OpPassManager &pm, const CPUPipelineOptions &options) {
+  // The strategies find a loop's edge as one value, `bound - index`.
+  pm.addPass(createLowerAffinePass());
+  addCleanups(pm);
+  addTileCleanupStage(pm);
+  pm.addPass(createResolveBoundsPass());
+  addCleanups(pm);
+  // A remainder should add to the partial results, not reduce by itself.
+  pm.addPass(createHoistAccumulatorsPass());
+  pm.addPass(createApplyStrategiesPass({options.strategy}));
+}
 
 void mask::buildLowerToVectorPipeline(OpPassManager &pm,
                                       const CPUPipelineOptions &options) {
   addTargetStage(pm, options);
   addTensorStage(pm, options);
   addTileStage(pm);
+  pm.addPass(createVectorizePass());
   pm.addPass(createConvertLinalgToLoopsPass());
-  addTileCleanupStage(pm);
+  addEdgeStage(pm, options);
+  pm.addPass(createConvertMaskToVectorPass());
+  addCleanups(pm);
   addMathStage(pm);
   addThreadStage(pm, options);
 }

@@ -27,6 +27,10 @@ bool isIdempotent(Operation *combiner);
 /// operands, and so must not run in a lane that is not valid.
 bool mayTrap(Operation *op);
 
+/// Makes an elementwise op that may trap harmless where `active` is false. Each
+/// such op divides by its last operand or raises to it, so that becomes 1.
+void disarm(Operation *op, Value active);
+
 } // namespace mlir::mask
 
 #endif // MASK_IR_COMBINERS_H

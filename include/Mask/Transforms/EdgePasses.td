@@ -1,6 +1,57 @@
+// The passes that decide what happens at the ragged edge of register tiles.
+
 #ifndef MASK_TRANSFORMS_EDGEPASSES_TD
 #define MASK_TRANSFORMS_EDGEPASSES_TD
 
 include "mlir/Pass/PassBase.td"
+
+def PrintExtentsPass : Pass<"mask-print-extents", "::mlir::ModuleOp"> {
+  let summary = "Print what is known of each tile's extents";
+  let description = [{
+    Prints one line a tile to standard error: for each dimension `full`, a
+    constant, or the minimum that the extent equals, with its range. The IR
+    stays as it is.
+  }];
+}
+
+def ResolveBoundsPass : Pass<"mask-resolve-bounds"> {
+  let summary = "State the bounds of each load and store in its sizes";
+  let description = [{
+    Makes every `mask.load` and `mask.store` on a memref or tensor `in_bounds`.
+    What is left of the memory goes into the sizes. An offset that may be
+    negative goes into the extra mask.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def HoistAccumulatorsPass : Pass<"mask-hoist-accumulators"> {
+  let summary = "Reduce across lanes once, after the loop";
+  let description = [{
+    Where a loop carries the result of a `mask.reduce` that may be reordered
+    and that combines lanes, the loop carries a whole tile of partial results
+    instead. They start at the neutral value, and meet the initial value after
+    the loop.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def ApplyStrategiesPass : Pass<"mask-apply-strategies", "::mlir::ModuleOp"> {
+  let summary = "Treat the edge of each ragged loop";
+  let description = [{
+    A loop is ragged if its position cuts a tile short. Each one is rewritten
+    by the strategy that its `mask.strategy` attribute names, else that of an op
+    inside it, else the option. `auto` takes the cheapest that is legal. A
+    remark reports the choice and each alternative's cost or obstacle.
+  }];
+  let options = [
+    Option<"strategy", "strategy", "std::string", "\"auto\"",
+           "auto, mask, peel, overlap, pad or pad-mask">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
 
 #endif // MASK_TRANSFORMS_EDGEPASSES_TD

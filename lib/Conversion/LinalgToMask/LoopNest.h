@@ -1,0 +1,62 @@
+// Emits the loops of a scheduled kernel around its tiles.
+
+#ifndef MASK_LIB_CONVERSION_LINALGTOMASK_LOOPNEST_H
+#define MASK_LIB_CONVERSION_LINALGTOMASK_LOOPNEST_H
+
+#include "TileEmitter.h"
+
+namespace mlir::mask {
+
+using Values = SmallVector<Value>;
+
+struct Span {
+  Value begin;
+  Value end;
+};
+
+/// The iterations of each loop of the kernel.
+SmallVector<Span> getSpans(ImplicitLocOpBuilder &b, Kernel &kernel);
+
+/// Emits one loop of the emitter's schedule, with `carried` as its carried
+/// values. `body` gets an emitter that has entered the loop.
+Values emitLoop(const TileEmitter &outer, unsigned loop, Span span,
+                ValueRange carried,
+                function_ref<Values(TileEmitter &, ValueRange)> body);
+
+struct NestOptions {
+  /// Runs at the top of the innermost loop.
+  function_ref<void(TileEmitter &)> prepare;
+  /// Whether the outputs' `initial` values stand for their memory.
+  bool useInitial = true;
+};
+
+/// Emits the loops that `emitter` has not entered yet, and the kernel in them.
+/// Returns the results, if the outputs are tensors.
+Values emitNest(const TileEmitter &emitter, ArrayRef<Span> spans,
+                const NestOptions &options = {});
+
+/// Emits `scf.if`, or only one of its arms if the condition is constant.
+Values emitChoice(ImplicitLocOpBuilder &b, Value condition, TypeRange results,
+                  function_ref<Values()> ifTrue,
+                  function_ref<Values()> ifFalse);
+
+/// Emits `emit(k, span)` for the first of `schedules` that suits the size of
+/// their lane loop.
+Values emitBySize(ImplicitLocOpBuilder &b, ArrayRef<Schedule> schedules,
+                  Span lanes, int64_t limit, TypeRange results,
+                  function_ref<Values(const Schedule &, Span)> emit);
+
+/// Emits a large contraction: a panel of its right operand at a time is copied
+/// to scratch memory, and used for all rows.
+void emitPacked(ImplicitLocOpBuilder &b, Kernel &kernel,
+                const Contraction &contraction, ArrayRef<Span> spans,
+                const Target &target);
+
+/// Whether the copy pays for itself, at these sizes.
+Value emitIsWorthPacking(ImplicitLocOpBuilder &b, Kernel &kernel,
+                         const Contraction &contraction, ArrayRef<Span> spans,
+                         const Target &target);
+
+} // namespace mlir::mask
+
+#endif // MASK_LIB_CONVERSION_LINALGTOMASK_LOOPNEST_H

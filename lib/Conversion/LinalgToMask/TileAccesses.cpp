@@ -1,0 +1,198 @@
+// The loads and stores of a tile. Subscripts that move with the tile's loops
+// one for one are a plain access; other linear ones go through a strided view;
+// the rest are gathered.
+
+#include "TileEmitter.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+SmallVector<unsigned> TileEmitter::getLoops(const Access &access) const {
+  return llvm::filter_to_vector(schedule.tiled, [&](unsigned loop) {
+    return kernel.varies(access, loop);
+  });
+}
+
+void TileEmitter::hoistLoads() {
+  for (auto &[value, access] : kernel.loads) {
+    auto isSettled = [&, &each = access](unsigned loop) {
+      return isOpen(loop) || !kernel.varies(each, loop);
+    };
+    if (!access.isOperand || parts.contains(value) ||
+        !llvm::all_of(llvm::seq(kernel.getNumLoops()), isSettled))
+      continue;
+    if (isUniform(value))
+      getScalar(value);
+    else if (llvm::all_of(access.indices,
+                          [&](Value index) { return isLinear(index); }) &&
+             isa<MemRefType>(access.memory.getType()))
+      bind(value, load(access));
+  }
+}
+
+TileEmitter::Window TileEmitter::makeView(const Access &access,
+                                          ArrayRef<unsigned> loops,
+                                          Window origin) {
+  auto layout = memref::ExtractStridedMetadataOp::create(b, origin.memory);
+  SmallVector<Value> strides = getValueOrCreateConstantIndexOp(
+      b, b.getLoc(), layout.getConstifiedMixedStrides());
+  auto dot = [&](Value sum, ValueRange factors) {
+    for (auto [factor, stride] : llvm::zip(factors, strides))
+      sum = b.createOrFold<arith::AddIOp>(
+          b.createOrFold<arith::MulIOp>(factor, stride), sum);
+    return getAsOpFoldResult(sum);
+  };
+  Value zero = arith::ConstantIndexOp::create(b, 0);
+
+  // A loop with contiguous elements goes last, where the lanes are.
+  Window window{nullptr, SmallVector<Value>(loops.size(), zero),
+                to_vector(llvm::seq<int64_t>(loops.size())), to_vector(loops)};
+  for (unsigned &loop : window.loops)
+    if (kernel.getStride(access, loop) == 1 &&
+        !kernel.getStride(access, window.loops.back()))
+      std::swap(loop, window.loops.back());
+  SmallVector<OpFoldResult> steps;
+  for (unsigned loop : window.loops)
+    steps.push_back(dot(
+        zero, llvm::map_to_vector(access.indices, [&](Value index) -> Value {
+          return arith::ConstantIndexOp::create(
+              b, kernel.getSlope(index, loop).value_or(0));
+        })));
+  window.memory = memref::ReinterpretCastOp::create(
+      b, layout.getBaseBuffer(), dot(layout.getOffset(), origin.offsets),
+      getAsOpFoldResult(getSizes(window.loops)), steps);
+  return window;
+}
+
+std::optional<TileEmitter::Window>
+TileEmitter::findWindow(const Access &access, ArrayRef<unsigned> loops) {
+  if (!llvm::all_of(access.indices,
+                    [&](Value index) { return isLinear(index); }))
+    return std::nullopt;
+  Value scratch = block ? block->scratch.lookup(access.memory) : Value();
+  Window window{scratch ? scratch : access.memory, {}, {}, {}};
+  bool isPlain = true;
+  for (auto [dim, index] : llvm::enumerate(access.indices)) {
+    std::optional<unsigned> own = kernel.getLoop(index);
+    bool isLocal = scratch && own && *own < block->sharedLoops;
+    window.offsets.push_back(isLocal ? arith::ConstantIndexOp::create(b, 0)
+                                     : getScalar(index));
+    for (unsigned loop : loops) {
+      if (!kernel.varies(index, loop))
+        continue;
+      isPlain &= kernel.getSlope(index, loop) == 1 &&
+                 !llvm::is_contained(window.loops, loop) &&
+                 !llvm::is_contained(window.dims, dim);
+      window.dims.push_back(static_cast<int64_t>(dim));
+      window.loops.push_back(loop);
+    }
+  }
+  if (isPlain && window.loops.size() == loops.size())
+    return window;
+  if (isa<MemRefType>(access.memory.getType()))
+    return makeView(access, loops, window);
+  return std::nullopt;
+}
+
+Value TileEmitter::reorder(Value tile, ArrayRef<unsigned> from,
+                           ArrayRef<unsigned> to) {
+  if (from == to)
+    return tile;
+  return TransposeOp::create(
+      b, tile, llvm::map_to_vector(to, [&](unsigned loop) -> int64_t {
+        return llvm::find(from, loop) - from.begin();
+      }));
+}
+
+Value TileEmitter::loadScalar(const Access &access) {
+  Window window = *findWindow(access, {});
+  auto read = [&]() -> Value {
+    if (isa<MemRefType>(window.memory.getType()))
+      return memref::LoadOp::create(b, window.memory, window.offsets);
+    return tensor::ExtractOp::create(b, window.memory, window.offsets);
+  };
+  if (!access.guard)
+    return read();
+  Type type = getElementTypeOrSelf(access.memory);
+  Value zero = arith::ConstantOp::create(b, b.getZeroAttr(type));
+  auto branch = scf::IfOp::create(b, type, getScalar(access.guard),
+                                  /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard restore(b);
+  b.setInsertionPointToEnd(branch.thenBlock());
+  scf::YieldOp::create(b, read());
+  b.setInsertionPointToEnd(branch.elseBlock());
+  scf::YieldOp::create(b, zero);
+  return branch.getResult(0);
+}
+
+Part TileEmitter::gather(const Access &access) {
+  SmallVector<Value> indices;
+  for (Value index : access.indices) {
+    // A narrow index keeps the gather narrow.
+    auto widened = index.getDefiningOp<arith::IndexCastOp>();
+    indices.push_back(isUniform(index) && index != access.indices.back()
+                          ? getScalar(index)
+                          : getTile(widened ? widened.getIn() : index));
+  }
+  Value guard = access.guard ? getTile(access.guard) : Value();
+  auto op = GatherOp::create(
+      b, getType(schedule.tiled, getElementTypeOrSelf(access.memory)),
+      access.memory, indices);
+  if (guard)
+    op.setExtraMask(guard);
+  return {op, schedule.tiled};
+}
+
+Part TileEmitter::load(const Access &access) {
+  if (block)
+    if (Part part = block->held.lookup(access.memory).part; part.value)
+      return part;
+  SmallVector<unsigned> loops =
+      access.guard ? schedule.tiled : getLoops(access);
+  if (loops.empty())
+    return {loadScalar(access), {}};
+  std::optional<Window> window = findWindow(access, loops);
+  if (!window)
+    return gather(access);
+
+  Value guard = access.guard
+                    ? reorder(getTile(access.guard), loops, window->loops)
+                    : Value();
+  auto op = LoadOp::create(
+      b, getType(window->loops, getElementTypeOrSelf(access.memory)),
+      window->memory, window->offsets, getSizes(window->loops), window->dims,
+      /*inBounds=*/true);
+  if (guard)
+    op.setExtraMask(guard);
+  return {reorder(op, window->loops, loops), loops};
+}
+
+Value TileEmitter::store(const Access &access, const Part &part) {
+  if (block && block->held.count(access.memory)) {
+    TileEmitter direct = *this;
+    direct.block = nullptr;
+    block->held[access.memory] = {
+        part, [=]() mutable { direct.store(access, part); }};
+    return nullptr;
+  }
+  // An output's subscripts are plain, so it has a window.
+  Window window = *findWindow(access, part.loops);
+  bool isTensor = isa<TensorType>(window.memory.getType());
+  Operation *op = nullptr;
+  if (!part.loops.empty())
+    op = StoreOp::create(b, reorder(part.value, part.loops, window.loops),
+                         window.memory, window.offsets, getSizes(window.loops),
+                         window.dims, /*inBounds=*/true);
+  else if (isTensor)
+    op = tensor::InsertOp::create(b, part.value, window.memory, window.offsets);
+  else
+    op = memref::StoreOp::create(b, part.value, window.memory, window.offsets);
+  return isTensor ? op->getResult(0) : Value();
+}

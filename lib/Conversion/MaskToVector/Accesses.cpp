@@ -1,0 +1,329 @@
+// Lowers loads, stores, gathers and scatters. Loads and stores are `in_bounds`,
+// so their extents and extra masks alone say which elements exist.
+
+#include "Lowering.h"
+#include "Memory.h"
+
+#include "Mask/Analysis/Domain.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+namespace {
+/// Up to this stride, reading the gaps too beats picking the elements.
+constexpr int64_t kLongestDenseStride = 4;
+
+/// The place in memory of each row of a load or store.
+struct Rows {
+  Rows(Lowering &b, AccessOpInterface op, const Box &box, bool repeatLast);
+
+  Memory memory;
+  SmallVector<Value> positions;
+  /// The distance between lanes, and the same if it suits vector accesses.
+  Value stride;
+  std::optional<int64_t> knownStride;
+};
+} // namespace
+
+/// With `repeatLast`, a row past an extent stands for the last one before it.
+Rows::Rows(Lowering &b, AccessOpInterface op, const Box &box, bool repeatLast)
+    : memory(b, op.getMemory(), asksFor(op, Strategy::Mask)) {
+  SmallVector<int64_t> dims = op.getSpannedDims();
+  stride = dims.empty() ? b.index(1) : memory.getStride(dims.back());
+  if (memory.hasVectorLayout())
+    knownStride = getConstantIntValue(stride);
+
+  positions.assign(box.getNumRows(), memory.getOffset());
+  for (auto [dim, offset] : llvm::enumerate(op.getOffsets()))
+    positions[0] =
+        b.add(positions[0],
+              b.multiply(offset, memory.getStride(static_cast<int64_t>(dim))));
+  for (int64_t row = 1; row < box.getNumRows(); ++row) {
+    if (!box.isLive(row))
+      continue;
+    // One step from an earlier row is cheaper than a product for each.
+    SmallVector<int64_t> position = box.getPosition(row);
+    size_t dim = position.size() - 1;
+    while (position[dim] == 0)
+      --dim;
+    Value step = memory.getStride(dims[dim]);
+    if (repeatLast)
+      step = b.select(b.isBelow(position[dim], box.extents[dim]), step,
+                      b.index(0));
+    --position[dim];
+    positions[row] = b.add(positions[box.getRow(position)], step);
+  }
+}
+
+/// The lanes of a vector that are valid and pass the extra mask.
+static Value getActive(Lowering &b, const Grid &grid,
+                       const std::optional<Grid> &extra, int64_t row,
+                       int64_t column) {
+  Value active = b.both(b.getValid(grid, row, column),
+                        extra ? extra->at(row, column) : Value());
+  if (active && !isa<VectorType>(active.getType()))
+    return b.splat(active, grid.getLanes());
+  return active;
+}
+
+static Value reverse(Lowering &b, Value vector, int64_t lanes) {
+  if (!vector)
+    return nullptr;
+  return b.shuffle(vector, vector, lanes,
+                   [&](int64_t lane) { return lanes - 1 - lane; });
+}
+
+/// Loads every element up to the last one wanted, then drops the gaps.
+static Value loadDense(Lowering &b, Memory &memory, Value position,
+                       const Length &count, VectorType type, int64_t stride) {
+  auto reach = [&](int64_t n) { return (n - 1) * stride + 1; };
+  Length span{b.add(b.multiply(count.value, b.index(stride)), 1 - stride),
+              reach(count.min), reach(count.max)};
+  int64_t lanes = type.getNumElements();
+  Grid dense =
+      b.makeGrid({{lanes * stride}, {span}}, type.getElementType(), lanes);
+  dense.forEachLive([&](int64_t, int64_t column) {
+    dense.at(0, column) =
+        memory.loadFirst(b.add(position, column * lanes),
+                         b.countFrom(column * lanes, lanes, span), lanes);
+  });
+  auto wide = static_cast<int64_t>(llvm::PowerOf2Ceil(lanes * stride));
+  Value all = b.rechunk(dense, wide).vectors[0];
+  return b.shuffle(all, all, lanes,
+                   [&](int64_t lane) { return lane * stride; });
+}
+
+/// Needs one valid lane. Those past `count` repeat the last.
+static Value loadLaneByLane(Lowering &b, Rows &rows, Value position,
+                            const Length &count, VectorType type) {
+  SmallVector<Value> elements(type.getNumElements(),
+                              b.zero(type.getElementType()));
+  for (int64_t lane : llvm::seq(count.max)) {
+    if (lane > 0)
+      position = b.add(
+          position, b.select(b.isBelow(lane, count), rows.stride, b.index(0)));
+    elements[lane] = rows.memory.loadElement(position);
+  }
+  return vector::FromElementsOp::create(b, type, elements);
+}
+
+/// Whether each element is only ever spread over whole vectors.
+static bool isUsedAsScalars(Value tile) {
+  return llvm::all_of(tile.getUses(), [](OpOperand &use) {
+    Operation *user = use.getOwner();
+    if (auto contract = dyn_cast<ContractOp>(user)) {
+      auto acc = dyn_cast<OpResult>(contract.getResult());
+      return isa<TileType>(acc.getType()) && !getDomainDims(acc).empty() &&
+             !llvm::is_contained(getDomainDims(use), getDomainDims(acc).back());
+    }
+    auto broadcast = dyn_cast<BroadcastOp>(user);
+    return broadcast && llvm::is_contained(broadcast.getAddedDims(),
+                                           broadcast.getType().getRank() - 1);
+  });
+}
+
+/// A narrow element that is widened at once is best loaded a part at a time.
+static int64_t chooseLanes(Lowering &b, Value tile, int64_t count) {
+  Type element = cast<TileType>(tile.getType()).getElementType();
+  int64_t own =
+      b.getLanes(element.isInteger(1) ? b.getI8Type() : element, count);
+  int64_t wanted = 1;
+  for (Operation *user : tile.getUsers()) {
+    if (isa<BroadcastOp>(user))
+      wanted = std::max(wanted, chooseLanes(b, user->getResult(0), count));
+    else if (auto map = dyn_cast<MapOp>(user))
+      wanted = std::max(wanted, getMapLanes(b, map, count));
+    else
+      return own;
+  }
+  return std::min(own, wanted);
+}
+
+void mask::lower(Lowering &b, LoadOp op) {
+  Box box = b.getDomain(op);
+  int64_t lanes = chooseLanes(b, op, box.extents.back().max);
+  Grid grid = b.makeGrid(box, op.getType().getElementType(), lanes);
+  std::optional<Grid> extra = b.getExtraMask(op, box, lanes);
+
+  // Where a real element is known to exist, reading it again beats a mask.
+  bool hasRow = !extra && llvm::all_of(ArrayRef(box.extents).drop_back(),
+                                       [](Length e) { return e.min > 0; });
+  Rows rows(b, op, box, /*repeatLast=*/hasRow);
+  int64_t stride = rows.knownStride.value_or(0);
+  bool wantsScalars = isUsedAsScalars(op);
+
+  auto load = [&](int64_t row, int64_t column) -> Value {
+    Value position = b.add(rows.positions[row],
+                           b.multiply(b.index(column * lanes), rows.stride));
+    Length count = b.countFrom(column * lanes, lanes, box.extents.back());
+    bool hasLane = hasRow && count.min > 0;
+    if (hasLane && wantsScalars)
+      return loadLaneByLane(b, rows, position, count, grid.type);
+    if (hasRow && stride == 1)
+      return rows.memory.loadFirst(position, count, lanes);
+    if (hasRow && stride > 1 && stride <= kLongestDenseStride)
+      return loadDense(b, rows.memory, position, count, grid.type, stride);
+    if (hasLane && stride != -1)
+      return loadLaneByLane(b, rows, position, count, grid.type);
+
+    Value active = getActive(b, grid, extra, row, column);
+    if (stride == 1)
+      return rows.memory.loadMasked(position, active, lanes);
+    if (stride == -1)
+      return reverse(b,
+                     rows.memory.loadMasked(b.add(position, 1 - lanes),
+                                            reverse(b, active, lanes), lanes),
+                     lanes);
+    Value steps =
+        vector::StepOp::create(b, VectorType::get(lanes, b.getIndexType()));
+    return rows.memory.gather(
+        position, b.multiply(steps, b.splat(rows.stride, lanes)), active);
+  };
+  grid.forEachLive([&](int64_t row, int64_t column) {
+    Value &vector = grid.at(row, column) = load(row, column);
+    if (extra && op.getElseValue())
+      vector = b.select(extra->at(row, column), vector,
+                        b.splat(op.getElseValue(), lanes));
+  });
+  b.define(op, grid);
+}
+
+/// Stores each active lane of one vector by itself, in order.
+static void storeLaneByLane(Lowering &b, Memory &memory, const Grid &grid,
+                            const std::optional<Grid> &extra, int64_t row,
+                            int64_t column,
+                            function_ref<Value(int64_t)> getPosition) {
+  int64_t lanes = grid.getLanes();
+  Length count = b.countFrom(column * lanes, lanes, grid.extents.back());
+  for (int64_t lane : llvm::seq(count.max)) {
+    Value active =
+        b.both(b.isBelow(lane, count),
+               extra ? b.extract(extra->at(row, column), lane) : Value());
+    b.guard(active, {}, [&] {
+      memory.storeElement(getPosition(lane),
+                          b.extract(grid.at(row, column), lane));
+      return SmallVector<Value>();
+    });
+  }
+}
+
+/// Calls `store(row, column)` for each vector, where its row is valid.
+static void forEachValidRow(Lowering &b, const Grid &grid,
+                            function_ref<void(int64_t, int64_t)> store) {
+  grid.forEachLive([&](int64_t row, int64_t first) {
+    if (first > 0)
+      return;
+    b.guard(b.isRowValid(grid, row), {}, [&] {
+      for (int64_t column = 0;
+           column * grid.getLanes() < grid.extents.back().max; ++column)
+        store(row, column);
+      return SmallVector<Value>();
+    });
+  });
+}
+
+static Grid getStoredGrid(Lowering &b, Value tile, const Box &box) {
+  Grid grid = b.getGrid(tile);
+  grid.extents = box.extents;
+  Type element = grid.type.getElementType();
+  // A mask keeps its lanes: regrouping bits costs more than a narrow store.
+  if (element.isInteger(1))
+    return grid;
+  return b.rechunk(grid, b.getLanes(element, box.extents.back().max));
+}
+
+void mask::lower(Lowering &b, StoreOp op) {
+  Box box = b.getDomain(op);
+  Grid grid = getStoredGrid(b, op.getValue(), box);
+  int64_t lanes = grid.getLanes();
+  std::optional<Grid> extra = b.getExtraMask(op, box, lanes);
+  Rows rows(b, op, box, /*repeatLast=*/false);
+
+  forEachValidRow(b, grid, [&](int64_t row, int64_t column) {
+    auto getPosition = [&](int64_t lane) {
+      return b.add(rows.positions[row],
+                   b.multiply(b.index(column * lanes + lane), rows.stride));
+    };
+    Length count = b.countFrom(column * lanes, lanes, box.extents.back());
+    Value vector = grid.at(row, column);
+    auto getMask = [&] {
+      return b.both(b.maskFirst(count, lanes),
+                    extra ? extra->at(row, column) : Value());
+    };
+    if (rows.knownStride == 1 && !extra)
+      rows.memory.storeFirst(getPosition(0), count, vector);
+    else if (rows.knownStride == 1)
+      rows.memory.storeMasked(getPosition(0), getMask(), vector);
+    else if (rows.knownStride == -1)
+      rows.memory.storeMasked(getPosition(lanes - 1),
+                              reverse(b, getMask(), lanes),
+                              reverse(b, vector, lanes));
+    else
+      storeLaneByLane(b, rows.memory, grid, extra, row, column, getPosition);
+  });
+}
+
+/// Where the lanes of a gather or scatter are: the indices that they share give
+/// the returned position, and the others give `distances` from it.
+static Value locate(Lowering &b, Memory &memory, ValueRange indices,
+                    Grid &distances) {
+  Value position = memory.getOffset();
+  int64_t lanes = distances.getLanes();
+  for (auto [dim, index] : llvm::enumerate(indices)) {
+    Value stride = memory.getStride(static_cast<int64_t>(dim));
+    if (!isa<TileType>(index.getType())) {
+      position = b.add(position, b.multiply(index, stride));
+      continue;
+    }
+    Grid grid = b.rechunk(b.getGrid(index), lanes);
+    distances.forEachLive([&](int64_t row, int64_t column) {
+      Value steps = grid.at(row, column);
+      if (!grid.type.getElementType().isIndex())
+        steps = arith::IndexCastOp::create(b, distances.type, steps);
+      Value &sum = distances.at(row, column);
+      sum = b.add(b.multiply(steps, b.splat(stride, lanes)), sum);
+    });
+  }
+  return position;
+}
+
+void mask::lower(Lowering &b, GatherOp op) {
+  Box box = b.getDomain(op);
+  Type element = op.getType().getElementType();
+  int64_t count = box.extents.back().max;
+  int64_t lanes =
+      std::min(b.getLanes(element, count), b.getLanes(b.getI32Type(), count));
+  Grid grid = b.makeGrid(box, element, lanes);
+  Grid distances = b.makeGrid(box, b.getIndexType(), lanes);
+  std::optional<Grid> extra = b.getExtraMask(op, box, lanes);
+  Memory memory(b, op.getSource(), /*forceMasks=*/false);
+  Value position = locate(b, memory, op.getIndices(), distances);
+  grid.forEachLive([&](int64_t row, int64_t column) {
+    Value &vector = grid.at(row, column);
+    vector = memory.gather(position, distances.at(row, column),
+                           getActive(b, grid, extra, row, column));
+    if (extra && op.getElseValue())
+      vector = b.select(extra->at(row, column), vector,
+                        b.splat(op.getElseValue(), lanes));
+  });
+  b.define(op, grid);
+}
+
+/// `vector.scatter` is undefined on duplicate indices, so it is not used.
+void mask::lower(Lowering &b, ScatterOp op) {
+  Box box = b.getDomain(op);
+  Grid grid = getStoredGrid(b, op.getValue(), box);
+  Grid distances = b.makeGrid(box, b.getIndexType(), grid.getLanes());
+  std::optional<Grid> extra = b.getExtraMask(op, box, grid.getLanes());
+  Memory memory(b, op.getDest(), /*forceMasks=*/false);
+  Value position = locate(b, memory, op.getIndices(), distances);
+  forEachValidRow(b, grid, [&](int64_t row, int64_t column) {
+    storeLaneByLane(b, memory, grid, extra, row, column, [&](int64_t lane) {
+      return b.add(position, b.extract(distances.at(row, column), lane));
+    });
+  });
+}

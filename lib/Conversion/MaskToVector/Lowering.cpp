@@ -1,0 +1,126 @@
+#include "Lowering.h"
+
+#include "Mask/Analysis/Domain.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/BuiltinOps.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+bool mask::asksFor(Operation *op, Strategy strategy) {
+  auto name = op->getAttrOfType<StringAttr>(kStrategyAttr);
+  return name && symbolizeStrategy(name) == strategy;
+}
+
+SmallVector<Type> Lowering::getCarriedTypes(TileType type) const {
+  int64_t width = type.getRank() == 0 ? 1 : type.getShape().back();
+  int64_t lanes = getLanes(type.getElementType(), width);
+  int64_t rows = width == 0 ? 0 : type.getNumElements() / width;
+  SmallVector<Type> types(rows * llvm::divideCeilSigned(width, lanes),
+                          VectorType::get(lanes, type.getElementType()));
+  types.append(type.getRank(), IndexType::get(type.getContext()));
+  return types;
+}
+
+ValueRange Lowering::getCarried(Value tile) {
+  auto [entry, isNew] = carried.try_emplace(tile);
+  if (isNew) {
+    InsertionGuard restore(*this);
+    setInsertionPointAfterValue(tile);
+    entry->second =
+        UnrealizedConversionCastOp::create(
+            *this, getCarriedTypes(cast<TileType>(tile.getType())), tile)
+            .getResults();
+  }
+  return entry->second;
+}
+
+Box Lowering::materialize(ArrayRef<int64_t> shape, ArrayRef<Extent> box) {
+  Box result{to_vector(shape), {}};
+  for (const Extent &extent : box) {
+    IndexRange range = extent.getRange();
+    Value value = index(extent.bound);
+    for (auto [term, dim] : extent.terms) {
+      if (auto type = dyn_cast<TileType>(term.getType()))
+        term = getCarried(term).take_back(type.getRank())[dim];
+      value = arith::MinSIOp::create(*this, term, value);
+    }
+    if (range.isConstant())
+      value = index(range.min);
+    else if (range.min == 0)
+      value = arith::MaxSIOp::create(*this, value, index(0));
+    result.extents.push_back({value, range.min, range.max});
+  }
+  return result;
+}
+
+Box Lowering::getBox(Value tile) {
+  return materialize(cast<TileType>(tile.getType()).getShape(),
+                     extents.getExtents(tile));
+}
+
+Box Lowering::getDomain(Operation *op) {
+  Box box = materialize(getDomainCapacities(op), extents.getDomain(op));
+  return box.shape.empty() ? Box{{1}, {length(1)}} : box;
+}
+
+Grid Lowering::getGrid(Value tile) {
+  if (auto found = grids.find(tile); found != grids.end())
+    return found->second;
+  auto type = cast<TileType>(tile.getType());
+  Grid grid = makeGrid(getBox(tile), type.getElementType(),
+                       getLanes(type.getElementType(),
+                                type.getRank() ? type.getShape().back() : 1));
+  grid.vectors = getCarried(tile).drop_back(type.getRank());
+  return grid;
+}
+
+Grid Lowering::spread(OpOperand &operand, const Box &domain, int64_t lanes) {
+  Value value = operand.get();
+  if (isa<TileType>(value.getType()))
+    return broadcast(getGrid(value), domain, getDomainDims(operand), lanes);
+  Grid grid = makeGrid(domain, value.getType(), lanes);
+  grid.vectors.assign(grid.vectors.size(), splat(value, grid.getLanes()));
+  return grid;
+}
+
+std::optional<Grid> Lowering::getExtraMask(Operation *op, const Box &domain,
+                                           int64_t lanes) {
+  auto masked = dyn_cast<MaskableOpInterface>(op);
+  if (!masked || !masked.getExtraMask())
+    return std::nullopt;
+  return broadcast(getGrid(masked.getExtraMask()), domain,
+                   masked.getMaskedDims(), lanes);
+}
+
+void Lowering::define(Value result, Value replacement) {
+  replacements.emplace_back(result, replacement);
+}
+
+void Lowering::define(Value result, const Grid &grid) {
+  auto type = dyn_cast<TileType>(result.getType());
+  if (!type)
+    return define(result, extract(grid.vectors.front(), 0));
+  grids[result] = grid;
+  if (llvm::all_of(result.getUsers(), [](Operation *user) {
+        return isa_and_nonnull<MaskDialect>(user->getDialect());
+      }))
+    return;
+
+  int64_t lanes = getLanes(type.getElementType(), grid.shape.back());
+  SmallVector<Value> values = rechunk(grid, lanes).vectors;
+  for (const Length &extent : ArrayRef(grid.extents).take_front(type.getRank()))
+    values.push_back(extent.value);
+  define(result,
+         UnrealizedConversionCastOp::create(*this, type, values).getResult(0));
+}
+
+void Lowering::finish(ArrayRef<Operation *> lowered) {
+  // A replacement may be the result of an op that was lowered earlier.
+  for (auto [result, replacement] : llvm::reverse(replacements))
+    result.replaceAllUsesWith(replacement);
+  for (Operation *op : lowered)
+    op->dropAllReferences();
+  for (Operation *op : lowered)
+    op->erase();
+}

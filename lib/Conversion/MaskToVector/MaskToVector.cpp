@@ -1,0 +1,160 @@
+// Expects register tiles on memrefs. Lowers each tile op in place, to vectors
+// that the next op picks up directly. Tiles that cross control flow or calls
+// go through casts, which upstream's structural conversion then resolves.
+
+#include "Lowering.h"
+
+#include "Mask/Conversion/Passes.h"
+#include "Mask/Transforms/Edge.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/Transforms/StructuralTypeConversions.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Func/Transforms/FuncConversions.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Iterators.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_CONVERTMASKTOVECTORPASS
+#include "Mask/Conversion/Passes.h.inc"
+} // namespace mlir::mask
+
+using namespace mlir;
+using namespace mlir::mask;
+
+/// Far more than any register file holds, yet quick to unroll.
+constexpr int64_t kMostElements = int64_t(1) << 16;
+
+static bool isMaskOp(Operation *op) {
+  return isa_and_nonnull<MaskDialect>(op->getDialect());
+}
+
+static LogicalResult checkLowerable(Operation *op) {
+  SmallVector<Type> types(op->getOperandTypes());
+  llvm::append_range(types, op->getResultTypes());
+  for (Type type : types) {
+    auto memref = dyn_cast<MemRefType>(type);
+    auto tile = dyn_cast<TileType>(type);
+    if (isa<BufferType, TensorType>(type) || (memref && !memref.isStrided()))
+      return op->emitOpError("expects tiles and strided memrefs to be lowered "
+                             "to vectors, but got ")
+             << type;
+    if (tile && tile.getNumElements() > kMostElements)
+      return op->emitOpError("expects a tile of at most ")
+             << kMostElements << " elements to be lowered to vectors, but got "
+             << type;
+  }
+  return success();
+}
+
+static LogicalResult lowerOp(Lowering &b, Operation *op) {
+  b.setLoc(op->getLoc());
+  b.setInsertionPoint(op);
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<MapOp, LoadOp, StoreOp, GatherOp, ScatterOp, ReduceOp, ScanOp,
+            ContractOp, BroadcastOp, TransposeOp, IotaOp, PadOp, ReshapeOp,
+            NarrowOp, ValidDimOp, ToVectorOp, FromVectorOp>([&](auto known) {
+        lower(b, known);
+        return success();
+      })
+      .Default([](Operation *other) {
+        return other->emitOpError("must be lowered before the tiles are");
+      });
+}
+
+namespace {
+struct SelectTiles : OpConversionPattern<arith::SelectOp> {
+  using OpConversionPattern::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(arith::SelectOp op, OneToNOpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    SmallVector<Value> parts;
+    for (auto [lhs, rhs] :
+         llvm::zip(adaptor.getTrueValue(), adaptor.getFalseValue()))
+      parts.push_back(arith::SelectOp::create(
+          rewriter, op.getLoc(), adaptor.getCondition()[0], lhs, rhs));
+    rewriter.replaceOpWithMultiple(op, {parts});
+    return success();
+  }
+};
+} // namespace
+
+static LogicalResult convertCarriedTiles(ModuleOp module, Lowering &lowering) {
+  TypeConverter converter;
+  converter.addConversion([](Type type) { return type; });
+  converter.addConversion([&](TileType type, SmallVectorImpl<Type> &parts) {
+    parts.append(lowering.getCarriedTypes(type));
+    return success();
+  });
+
+  ConversionTarget target(*module.getContext());
+  target.addLegalOp<UnrealizedConversionCastOp>();
+  target.addDynamicallyLegalOp<func::FuncOp>([&](func::FuncOp op) {
+    return converter.isSignatureLegal(op.getFunctionType());
+  });
+  target.markUnknownOpDynamicallyLegal(
+      [&](Operation *op) { return converter.isLegal(op); });
+
+  RewritePatternSet patterns(module.getContext());
+  patterns.add<SelectTiles>(converter, module.getContext());
+  populateFunctionOpInterfaceTypeConversionPattern<func::FuncOp>(patterns,
+                                                                 converter);
+  populateCallOpTypeConversionPattern(patterns, converter);
+  populateReturnOpTypeConversionPattern(patterns, converter);
+  scf::populateSCFStructuralTypeConversionsAndLegality(converter, patterns,
+                                                       target);
+  cf::populateCFStructuralTypeConversionsAndLegality(converter, patterns,
+                                                     target);
+  ConversionConfig config;
+  config.buildMaterializations = false;
+  if (failed(
+          applyPartialConversion(module, target, std::move(patterns), config)))
+    return failure();
+
+  SmallVector<UnrealizedConversionCastOp> casts;
+  module.walk([&](UnrealizedConversionCastOp op) {
+    if (!converter.isLegal(op))
+      casts.push_back(op);
+  });
+  reconcileUnrealizedCasts(casts);
+  return success();
+}
+
+namespace {
+struct ConvertMaskToVector
+    : mask::impl::ConvertMaskToVectorPassBase<ConvertMaskToVector> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    FailureOr<Target> target = Target::get(module);
+    if (failed(target))
+      return signalPassFailure();
+
+    IRRewriter rewriter(module);
+    (void)eraseUnreachableBlocks(rewriter, module->getRegions());
+    resolveBounds(module);
+    SmallVector<Operation *> ops;
+    module.walk<WalkOrder::PreOrder, ForwardDominanceIterator<>>(
+        [&](Operation *op) {
+          if (!isMaskOp(op))
+            return WalkResult::advance();
+          ops.push_back(op);
+          return WalkResult::skip();
+        });
+
+    Lowering lowering(module, *target);
+    for (Operation *op : ops)
+      if (failed(checkLowerable(op)) || failed(lowerOp(lowering, op)))
+        return signalPassFailure();
+    lowering.finish(ops);
+    if (failed(convertCarriedTiles(module, lowering)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,149 @@
+#include "Memory.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+static int64_t countLanes(Value vector) {
+  return cast<VectorType>(vector.getType()).getNumElements();
+}
+
+Memory::Memory(GridBuilder &builder, Value memref, bool forceMasks)
+    : b(builder), forceMasks(forceMasks),
+      element(getElementTypeOrSelf(memref)) {
+  auto layout = memref::ExtractStridedMetadataOp::create(b, memref);
+  offset = getValueOrCreateConstantIndexOp(b, b.getLoc(),
+                                           layout.getConstifiedMixedOffset());
+  strides = getValueOrCreateConstantIndexOp(b, b.getLoc(),
+                                            layout.getConstifiedMixedStrides());
+  Value size = b.add(offset, 1);
+  for (auto [length, stride] : llvm::zip(layout.getSizes(), strides))
+    size = b.add(size, b.createOrFold<arith::MaxSIOp>(
+                           b.multiply(b.add(length, -1), stride), b.index(0)));
+
+  auto type = MemRefType::get(
+      ShapedType::kDynamic, element, MemRefLayoutAttrInterface(),
+      cast<MemRefType>(memref.getType()).getMemorySpace());
+  line = memref::ReinterpretCastOp::create(
+      b, type, layout.getBaseBuffer(), b.getIndexAttr(0),
+      ArrayRef<OpFoldResult>{size}, ArrayRef<OpFoldResult>{b.getIndexAttr(1)});
+}
+
+bool Memory::hasVectorLayout() const {
+  // The LLVM stage gives each `i1` its byte; other odd widths would be packed.
+  return element.isIndex() || element.isInteger(1) ||
+         element.getIntOrFloatBitWidth() == getLaneBits(element);
+}
+
+Value Memory::loadElement(Value position) {
+  return memref::LoadOp::create(b, line, position);
+}
+
+void Memory::storeElement(Value position, Value scalar) {
+  memref::StoreOp::create(b, scalar, line, position);
+}
+
+Value Memory::loadMasked(Value position, Value mask, int64_t lanes) {
+  auto type = VectorType::get(lanes, element);
+  if (!mask)
+    return vector::LoadOp::create(b, type, line, position);
+  return vector::MaskedLoadOp::create(b, type, line, position, mask,
+                                      b.zero(type));
+}
+
+void Memory::storeMasked(Value position, Value mask, Value vector) {
+  if (mask)
+    vector::MaskedStoreOp::create(b, line, position, mask, vector);
+  else
+    vector::StoreOp::create(b, vector, line, position);
+}
+
+Value Memory::gather(Value position, Value distances, Value mask) {
+  auto type = VectorType::get(countLanes(distances), element);
+  if (!mask)
+    mask =
+        b.splat(arith::ConstantIntOp::create(b, 1, 1), countLanes(distances));
+  return vector::GatherOp::create(b, type, line, position, distances, mask,
+                                  b.zero(type));
+}
+
+/// Without a mask, a part of a vector takes one plain access for each set bit
+/// of its length, and a branch for each bit that is not known.
+bool Memory::prefersMask(AccessKind kind, const Length &count,
+                         int64_t lanes) const {
+  if (forceMasks || count.min == lanes)
+    return true;
+  auto type = VectorType::get(lanes, element);
+  int byHalves = count.min == count.max
+                     ? 2 * llvm::popcount(static_cast<uint64_t>(count.min)) - 1
+                     : 3 * static_cast<int>(llvm::Log2_64(lanes));
+  return b.target.isNative(kind, type) &&
+         b.target.getCost(kind, type) < byHalves;
+}
+
+Value Memory::isSet(Value count, int64_t bit) {
+  return b.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::ne,
+      b.createOrFold<arith::AndIOp>(count, b.index(bit)), b.index(0));
+}
+
+/// Loads `count % lanes` elements.
+Value Memory::loadByHalves(Value position, Value count, int64_t lanes) {
+  if (lanes == 1)
+    return b.zero(VectorType::get(1, element));
+  int64_t half = lanes / 2;
+  auto join = [&](Value low, Value high) {
+    return b.shuffle(low, high, lanes, [](int64_t lane) { return lane; });
+  };
+  Value skipped = b.createOrFold<arith::AndIOp>(count, b.index(half));
+  Value rest = loadByHalves(b.add(position, skipped), count, half);
+  return b.guard(isSet(count, half), join(rest, b.zero(rest.getType())), [&] {
+    Value low = vector::LoadOp::create(b, VectorType::get(half, element), line,
+                                       position);
+    return SmallVector<Value>{join(low, rest)};
+  })[0];
+}
+
+/// Stores `count % lanes` elements.
+void Memory::storeByHalves(Value position, Value count, Value vector) {
+  for (int64_t half = countLanes(vector) / 2; half > 0; half /= 2) {
+    Value low = b.shuffle(vector, vector, half, [](int64_t k) { return k; });
+    SmallVector<Value> next = b.guard(isSet(count, half), {position, low}, [&] {
+      vector::StoreOp::create(b, low, line, position);
+      return SmallVector<Value>{
+          b.add(position, half),
+          b.shuffle(vector, vector, half, [&](int64_t k) { return half + k; })};
+    });
+    position = next[0];
+    vector = next[1];
+  }
+}
+
+Value Memory::loadFirst(Value position, const Length &count, int64_t lanes) {
+  if (prefersMask(AccessKind::MaskedLoad, count, lanes))
+    return loadMasked(position, b.maskFirst(count, lanes), lanes);
+  Value part = loadByHalves(position, count.value, lanes);
+  if (count.max == lanes)
+    part = b.guard(isSet(count.value, lanes), part, [&] {
+      return SmallVector<Value>{vector::LoadOp::create(
+          b, VectorType::get(lanes, element), line, position)};
+    })[0];
+  return part;
+}
+
+void Memory::storeFirst(Value position, const Length &count, Value vector) {
+  int64_t lanes = countLanes(vector);
+  if (prefersMask(AccessKind::MaskedStore, count, lanes))
+    return storeMasked(position, b.maskFirst(count, lanes), vector);
+  storeByHalves(position, count.value, vector);
+  if (count.max == lanes)
+    b.guard(isSet(count.value, lanes), {}, [&] {
+      storeMasked(position, nullptr, vector);
+      return SmallVector<Value>();
+    });
+}

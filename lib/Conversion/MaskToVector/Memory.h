@@ -1,0 +1,50 @@
+// Moves single vectors between registers and a strided memref.
+
+#ifndef MASK_LIB_CONVERSION_MASKTOVECTOR_MEMORY_H
+#define MASK_LIB_CONVERSION_MASKTOVECTOR_MEMORY_H
+
+#include "Grid.h"
+
+namespace mlir::mask {
+
+/// A memref as one line of elements from the start of its allocation, so that
+/// a position is one index and that of a real element is never negative. A
+/// null mask selects every lane. Lanes that are not read hold zero.
+class Memory {
+public:
+  /// `forceMasks` asks for masked accesses even where they are slow.
+  Memory(GridBuilder &builder, Value memref, bool forceMasks);
+
+  Value getOffset() const { return offset; }
+  Value getStride(int64_t dim) const { return strides[dim]; }
+  /// Whether neighbours in memory can be moved as one vector.
+  bool hasVectorLayout() const;
+
+  /// The first `count` of `lanes` consecutive elements.
+  Value loadFirst(Value position, const Length &count, int64_t lanes);
+  void storeFirst(Value position, const Length &count, Value vector);
+  Value loadMasked(Value position, Value mask, int64_t lanes);
+  void storeMasked(Value position, Value mask, Value vector);
+
+  Value loadElement(Value position);
+  void storeElement(Value position, Value scalar);
+  /// The elements at `position + distances`.
+  Value gather(Value position, Value distances, Value mask);
+
+private:
+  bool prefersMask(AccessKind kind, const Length &count, int64_t lanes) const;
+  Value loadByHalves(Value position, Value count, int64_t lanes);
+  void storeByHalves(Value position, Value count, Value vector);
+  Value isSet(Value count, int64_t bit);
+
+  GridBuilder &b;
+  bool forceMasks;
+  Type element;
+  Value line;
+  Value offset;
+  SmallVector<Value> strides;
+};
+
+} // namespace mlir::mask
+
+#endif // MASK_LIB_CONVERSION_MASKTOVECTOR_MEMORY_H

@@ -1,0 +1,109 @@
+// A loop whose last tiles are cut short, and what each strategy does to it.
+
+#ifndef MASK_LIB_TRANSFORMS_EDGE_RAGGEDLOOP_H
+#define MASK_LIB_TRANSFORMS_EDGE_RAGGEDLOOP_H
+
+#include "Mask/Analysis/Extents.h"
+#include "Mask/IR/MaskOps.h"
+#include "Mask/Target/Target.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::mask {
+
+/// Some extents in the loop are at most `bound - iv`, what is left of a bound.
+struct RaggedLoop {
+  /// A dimension of an op's domain that the loop cuts.
+  struct Cut {
+    Operation *op;
+    int64_t dim;
+  };
+
+  /// Whether `value` is what is left of one of the bounds.
+  bool isLeft(Value value) const;
+  bool cuts(const Extent &extent) const;
+  /// Whether the loop's own end is the only limit and its step is one tile, so
+  /// that only the last iteration is short.
+  bool isSimple() const;
+  /// Bounds on the distance from the loop's start to its end.
+  IndexRange getLength() const;
+
+  mutable scf::ForOp loop;
+  int64_t step = 0;
+  llvm::SmallSetVector<Value, 2> bounds;
+  /// Values from outside the loop that limit the same extents.
+  llvm::SmallSetVector<Value, 2> limits;
+  /// The largest capacity that is cut.
+  int64_t capacity = 0;
+  /// The fewest elements that are worth dropping: one row, or one vector.
+  int64_t granule = 0;
+  /// Roughly the instructions in the loop's body.
+  int64_t size = 0;
+  /// Valid until the first loop is rewritten.
+  SmallVector<Cut> cutOps;
+};
+
+/// The ragged loops under `root`. Each comes after those that it contains or
+/// precedes, so that a rewrite in this order spoils no loop that is still to
+/// come.
+SmallVector<RaggedLoop> findRaggedLoops(Operation *root,
+                                        const ExtentAnalysis &extents,
+                                        const Target &target);
+
+/// The vectors in a box of `element`s, as rows and columns.
+std::pair<int64_t, int64_t> countVectors(ArrayRef<Extent> box, Type element,
+                                         const Target &target);
+
+// Legality. Each returns what stands in the way, or nothing.
+
+StringRef findPeelObstacle(const RaggedLoop &ragged);
+StringRef findPadObstacle(const RaggedLoop &ragged);
+
+struct OverlapPlan {
+  StringRef obstacle;
+  /// The last tile is computed before the loop and stored after it, since the
+  /// loop may overwrite what it reads.
+  bool computesFirst = false;
+};
+OverlapPlan planOverlap(const RaggedLoop &ragged,
+                        const ExtentAnalysis &extents);
+
+// Cost.
+
+/// Roughly the instructions that `strategy` adds to one run of the loop.
+double getEdgeCost(const RaggedLoop &ragged, Strategy strategy,
+                   const ExtentAnalysis &extents, const Target &target);
+
+/// The largest remainder of each version of the last iteration, ascending.
+SmallVector<int64_t> chooseVersions(const RaggedLoop &ragged);
+
+// Rewrites.
+
+/// States that every tile of the loop is full.
+void assumeFull(const RaggedLoop &ragged);
+
+/// Copies the loop's body for the iteration `index`, in which what is left lies
+/// within `left`. Returns the values that it yields.
+SmallVector<Value> cloneIteration(OpBuilder &builder, const RaggedLoop &ragged,
+                                  Value index, ValueRange carried,
+                                  IndexRange left);
+
+/// The same for a last iteration that may be empty. A tree of branches picks
+/// one copy for each of `versions`.
+SmallVector<Value> emitShortIteration(ImplicitLocOpBuilder &b,
+                                      const RaggedLoop &ragged, Value index,
+                                      ValueRange carried, IndexRange left,
+                                      ArrayRef<int64_t> versions);
+
+/// Leaves the full tiles to the loop, and the rest to `versions`. Returns the
+/// ops that hold the rest.
+SmallVector<Operation *> peel(const RaggedLoop &ragged,
+                              ArrayRef<int64_t> versions);
+
+void overlap(const RaggedLoop &ragged, const OverlapPlan &plan);
+
+/// `pad`, or with `keepsMask` `pad-mask`.
+void pad(const RaggedLoop &ragged, bool keepsMask);
+
+} // namespace mlir::mask
+
+#endif // MASK_LIB_TRANSFORMS_EDGE_RAGGEDLOOP_H
