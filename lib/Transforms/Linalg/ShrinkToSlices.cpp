@@ -5,7 +5,7 @@
 
 #include "Mask/Transforms/Passes.h"
 #include "Utils.h"
-#include "mlir/Dialect/Tensor/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
 #include "mlir/Interfaces/TilingInterface.h"
 #include "mlir/Interfaces/ValueBoundsOpInterface.h"
 
@@ -29,13 +29,18 @@ static LogicalResult shrinkProducer(tensor::ExtractSliceOp slice,
       (!op->hasOneUse() || op->getBlock() != slice->getBlock()))
     return rewriter.notifyMatchFailure(slice, "work would be repeated");
 
-  FailureOr<TilingResult> tiled = tensor::replaceExtractSliceWithTiledProducer(
-      rewriter, slice, op->getResult(0));
+  FailureOr<TilingResult> tiled =
+      cast<TilingInterface>(*op).generateResultTileValue(
+          rewriter, 0, slice.getMixedOffsets(), slice.getMixedSizes());
   if (failed(tiled))
     return rewriter.notifyMatchFailure(slice, "tiling failed");
-  rewriter.replaceOp(
-      slice, rewriter.createOrFold<tensor::CastOp>(
-                 slice.getLoc(), slice.getType(), tiled->tiledValues.front()));
+  // A slice that dropped the unit dimensions would match this pattern again.
+  Value result = tiled->tiledValues.front();
+  if (slice.getDroppedDims().any())
+    result = tensor::dropGivenUnitDims(rewriter, slice.getLoc(), result,
+                                       slice.getDroppedDims());
+  rewriter.replaceOp(slice, rewriter.createOrFold<tensor::CastOp>(
+                                slice.getLoc(), slice.getType(), result));
   return success();
 }
 

@@ -35,6 +35,14 @@ func.func @slice_may_reach_the_padding(%x: !v, %n: index, %value: f32) -> !v {
   return %y : !v
 }
 
+// CHECK-LABEL: func @one_row
+//       CHECK:   linalg.exp ins(%{{.+}} : tensor<1x16xf32>)
+func.func @one_row(%x: tensor<4x16xf32>, %i: index) -> !s {
+  %all = linalg.exp ins(%x : tensor<4x16xf32>) outs(%x : tensor<4x16xf32>) -> tensor<4x16xf32>
+  %y = tensor.extract_slice %all[%i, 0] [1, 16] [1, 1] : tensor<4x16xf32> to !s
+  return %y : !s
+}
+
 // CHECK-LABEL: func @whole_result_is_used_too
 //       CHECK:   linalg.exp ins(%{{.+}} : tensor<16xf32>)
 //   CHECK-NOT:   linalg.exp
