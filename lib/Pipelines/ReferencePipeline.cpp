@@ -30,6 +30,7 @@ void mask::buildLowerToLoopsPipeline(OpPassManager &pm) {
 
   // Before bufferization, so that the mask ops' models of it are tested by the
   // reference and not trusted by it.
+  pm.addPass(createLowerAffinePass());
   pm.addPass(createConvertMaskToLoopsPass());
   pm.addPass(createReferenceDecomposePass());
   pm.addPass(createConvertElementwiseToLinalgPass());

@@ -84,6 +84,38 @@ struct ConvertFunction : OpConversionPattern<func::FuncOp> {
   }
 };
 
+/// Converts an op that only hands on what its region yields, or such a yield.
+template <typename Op>
+struct ConvertPassThrough : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(Op op, Operands<Op> operands,
+                  ConversionPatternRewriter &rewriter) const override {
+    SmallVector<ValueRange> results;
+    SmallVector<Type> types;
+    Values parts;
+    for (ValueRange operand : operands.getOperands())
+      llvm::append_range(parts, operand);
+    for (Type type : op->getResultTypes())
+      (void)convertType(type, types);
+    Operation *converted =
+        Op::create(rewriter, op.getLoc(), types, parts, op->getAttrs());
+    for (auto [from, to] : llvm::zip(op->getRegions(), converted->getRegions()))
+      rewriter.inlineRegionBefore(from, to, to.end());
+
+    ValueRange rest = converted->getResults();
+    for (Type type : op->getResultTypes()) {
+      types.clear();
+      (void)convertType(type, types);
+      results.push_back(rest.take_front(types.size()));
+      rest = rest.drop_front(types.size());
+    }
+    rewriter.replaceOpWithMultiple(op, results);
+    return success();
+  }
+};
+
 struct ConvertMaskToLoops
     : mask::impl::ConvertMaskToLoopsPassBase<ConvertMaskToLoops> {
   void runOnOperation() override {
@@ -104,7 +136,10 @@ struct ConvertMaskToLoops
     addInnerTiledLowering(patterns, converter);
     addShapeLowerings(patterns, converter);
     addLowering(patterns, converter, lowerSelect);
-    patterns.add<ConvertFunction>(converter, &getContext());
+    patterns.add<ConvertFunction, ConvertPassThrough<scf::ExecuteRegionOp>,
+                 ConvertPassThrough<memref::AllocaScopeOp>,
+                 ConvertPassThrough<memref::AllocaScopeReturnOp>>(
+        converter, &getContext());
     populateCallOpTypeConversionPattern(patterns, converter);
     populateReturnOpTypeConversionPattern(patterns, converter);
     scf::populateSCFStructuralTypeConversions(converter, patterns);

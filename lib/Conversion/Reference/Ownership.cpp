@@ -40,6 +40,13 @@ static void markSignature(func::FuncOp function) {
   for (auto [i, type] : llvm::enumerate(function.getResultTypes()))
     if (isa<BaseMemRefType, mask::BufferType>(type))
       function.setResultAttr(i, kBorrowedAttr, b.getUnitAttr());
+  // The storage of a tensor is the compiler's, and passes to the caller.
+  function.walk([&](bufferization::ToBufferOp op) {
+    for (OpOperand &use : op->getUses())
+      if (isa<func::ReturnOp>(use.getOwner()))
+        function.removeResultAttr(use.getOperandNumber(),
+                                  b.getStringAttr(kBorrowedAttr));
+  });
 }
 
 /// Whether `op` makes or passes on a memref that its function must own.

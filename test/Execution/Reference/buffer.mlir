@@ -123,3 +123,22 @@ func.func @flow(%first: i1) -> (index, index, index) {
   %2 = mask.valid_dim %end, 0 : !tile
   return %0, %1, %2 : index, index, index
 }
+
+// RUN: %{run} --entry=regions | FileCheck %s --check-prefix=REGIONS
+// REGIONS: result 0: index = 3
+func.func @regions() -> index {
+  %c3 = arith.constant 3 : index
+  %scoped = memref.alloca_scope -> !tile {
+    %inner = scf.execute_region -> !tile {
+      %iota = mask.iota along 0 : !tile
+      scf.yield %iota : !tile
+    }
+    memref.alloca_scope.return %inner : !tile
+  }
+  %last = affine.for %i = 0 to 2 iter_args(%t = %scoped) -> !tile {
+    %cut = mask.narrow %t to [%c3] : !tile
+    affine.yield %cut : !tile
+  }
+  %n = mask.valid_dim %last, 0 : !tile
+  return %n : index
+}
