@@ -197,6 +197,17 @@ ExtentAnalysis::ExtentAnalysis(Operation *root)
   solver.load<ExtentPropagation>();
   if (failed(solver.initializeAndRun(root)))
     solver.eraseAllStates();
+  // The solver skips code that never runs, which must still be lowered.
+  root->walk([&](Operation *op) {
+    for (OpResult result : op->getResults()) {
+      if (!isa<TileType>(result.getType()))
+        continue;
+      auto *lattice = solver.getOrCreateState<ExtentLattice>(Value(result));
+      if (!lattice->extents)
+        lattice->extents =
+            inferResult(result, [&](Value tile) { return getExtents(tile); });
+    }
+  });
 }
 
 SmallVector<Extent> ExtentAnalysis::getExtents(Value tile) const {
