@@ -71,7 +71,8 @@ static std::vector<int64_t> parseList(StringRef text) {
     int64_t length = 0;
     if (llvm::SubOverflow(last, first, length) || length >= kMaxListLength)
       fail("--sizes takes a range of at most ", kMaxListLength, " numbers");
-    llvm::append_range(sizes, llvm::seq_inclusive(first, last));
+    for (int64_t step : llvm::seq_inclusive<int64_t>(0, length))
+      sizes.push_back(first + step);
   }
   return sizes;
 }
