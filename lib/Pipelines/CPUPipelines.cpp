@@ -24,6 +24,7 @@ static void addEdgeStage(OpPassManager &pm, const CPUPipelineOptions &options) {
   // A remainder should add to the partial results, not reduce by itself.
   pm.addPass(createHoistAccumulatorsPass());
   pm.addPass(createApplyStrategiesPass({options.strategy}));
+  pm.addPass(createFoldPadsPass());
 }
 
 void mask::buildLowerToVectorPipeline(OpPassManager &pm,
@@ -38,6 +39,8 @@ void mask::buildLowerToVectorPipeline(OpPassManager &pm,
   addCleanups(pm);
   addMathStage(pm);
   addThreadStage(pm, options);
+  // Last, so that each thread gets storage of its own.
+  pm.addPass(createPlaceStoragePass());
 }
 
 void mask::buildLowerToLLVMPipeline(OpPassManager &pm,

@@ -1,11 +1,12 @@
 // Prints the extent analysis, so that lit can test it alone.
 
+#include "../TileFacts.h"
+
 #include "Mask/Analysis/Extents.h"
 #include "Mask/IR/MaskOps.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/IR/BuiltinOps.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 
 namespace mlir::mask {
 #define GEN_PASS_DEF_PRINTEXTENTSPASS
@@ -34,29 +35,13 @@ static void printExtent(raw_ostream &os, AsmState &names, const Extent &extent,
 namespace {
 struct PrintExtents : mask::impl::PrintExtentsPassBase<PrintExtents> {
   void runOnOperation() override {
-    raw_ostream &os = llvm::errs();
     ExtentAnalysis analysis(getOperation());
-    AsmState names(getOperation());
-    auto print = [&](Value value) {
-      auto type = dyn_cast<TileType>(value.getType());
-      if (!type)
-        return;
-      value.printAsOperand(os, names);
-      os << ": [";
-      llvm::ListSeparator comma;
-      for (auto [extent, capacity] :
-           llvm::zip(analysis.getExtents(value), type.getShape()))
-        printExtent(os << comma, names, extent, capacity);
-      os << "]\n";
-    };
-    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
-      if (auto function = dyn_cast<FunctionOpInterface>(op))
-        os << "extents of @" << function.getName() << '\n';
-      llvm::for_each(op->getResults(), print);
-      for (Region &region : op->getRegions())
-        for (Block &block : region)
-          llvm::for_each(block.getArguments(), print);
-    });
+    printTileFacts(
+        getOperation(), "extents",
+        [&](raw_ostream &os, AsmState &names, Value tile, int64_t dim) {
+          printExtent(os, names, analysis.getExtent(tile, dim),
+                      getShapeOf(tile.getType())[dim]);
+        });
     markAllAnalysesPreserved();
   }
 };

@@ -1,0 +1,147 @@
+// Expects static allocas wherever they were needed, and leaves them at the
+// start of their function, so that no loop grows the stack.
+//
+// Storage that is allocated in the body of an scf.for or of a parallel loop
+// ends with the iteration, so sequential iterations can share it. Other loops
+// do not end it, and there it moves only if no iteration passes it on.
+
+#include "Memory.h"
+
+#include "Mask/Transforms/Passes.h"
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/Transforms/BufferViewFlowAnalysis.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Transforms.h"
+#include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_PLACESTORAGEPASS
+#include "Mask/Transforms/Passes.h.inc"
+} // namespace mlir::mask
+
+using namespace mlir;
+using namespace mlir::mask;
+
+/// Whether `alloca` may run again while its earlier storage is still in use.
+static bool isPassedOn(memref::AllocaOp alloca,
+                       const BufferViewFlowAnalysis &flow) {
+  if (alloca->getBlock()->isEntryBlock() &&
+      alloca->getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>())
+    return false;
+  return llvm::any_of(flow.resolve(alloca), [&](Value alias) {
+    auto argument = dyn_cast<BlockArgument>(alias);
+    return argument && argument.getOwner()->getParentOp()->isAncestor(alloca);
+  });
+}
+
+/// The region, such as a function or a team of threads, at whose start `op` can
+/// allocate. Null if there is none.
+static Region *findScope(Operation *op) {
+  for (; Operation *parent = op->getParentOp(); op = parent) {
+    auto grid = dyn_cast<scf::ForallOp>(parent);
+    if (parent->hasTrait<OpTrait::AutomaticAllocationScope>() &&
+        !isa<scf::ForOp, scf::ParallelOp, affine::AffineForOp>(parent) &&
+        !(grid && grid.getNumResults() == 0))
+      return op->getParentRegion();
+    if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>())
+      break;
+  }
+  return nullptr;
+}
+
+static LogicalResult serialize(RewriterBase &rewriter, Operation *grid) {
+  DictionaryAttr attributes = grid->getDiscardableAttrDictionary();
+  SmallVector<Operation *> loops;
+  rewriter.setInsertionPoint(grid);
+  if (auto forall = dyn_cast<scf::ForallOp>(grid)) {
+    if (failed(scf::forallToForLoop(rewriter, forall, &loops)))
+      return failure();
+  } else {
+    FailureOr<scf::LoopNest> nest =
+        scf::parallelForToNestedFors(rewriter, cast<scf::ParallelOp>(grid));
+    if (failed(nest))
+      return failure();
+    llvm::append_range(loops, nest->loops);
+  }
+  for (Operation *loop : loops)
+    loop->setDiscardableAttrs(attributes);
+  return success();
+}
+
+/// Lets the iterations of the loops between `op` and `scope` share storage.
+static LogicalResult serializeAround(RewriterBase &rewriter, Operation *op,
+                                     Region &scope) {
+  for (Operation *loop = op->getParentOp(); loop != scope.getParentOp();) {
+    Operation *next = loop->getParentOp();
+    loop->removeDiscardableAttr(kIndependentAttr);
+    if (isa<scf::ForallOp, scf::ParallelOp>(loop) &&
+        failed(serialize(rewriter, loop)))
+      return failure();
+    loop = next;
+  }
+  return success();
+}
+
+static void moveToHeap(RewriterBase &rewriter, memref::AllocaOp alloca) {
+  rewriter.setInsertionPoint(alloca);
+  auto heap = rewriter.replaceOpWithNewOp<memref::AllocOp>(
+      alloca, alloca.getType(), alloca.getAlignmentAttr());
+  for (Block &block : *heap->getParentRegion()) {
+    if (block.getNumSuccessors() > 0)
+      continue;
+    rewriter.setInsertionPoint(block.getTerminator());
+    memref::DeallocOp::create(rewriter, heap.getLoc(), heap);
+  }
+}
+
+static void place(Region &scope, SmallVector<memref::AllocaOp> allocas,
+                  uint64_t stackBytes) {
+  IRRewriter rewriter(scope.getContext());
+  llvm::erase_if(allocas, [&](memref::AllocaOp alloca) {
+    return failed(serializeAround(rewriter, alloca, scope));
+  });
+  for (memref::AllocaOp alloca : llvm::reverse(allocas))
+    rewriter.moveOpBefore(alloca, &scope.front(), scope.front().begin());
+
+  DataLayout layout = DataLayout::closest(scope.getParentOp());
+  auto getBytes = [&](memref::AllocaOp alloca) {
+    MemRefType type = alloca.getType();
+    return llvm::SaturatingMultiply<uint64_t>(
+        type.getNumElements(), layout.getTypeSize(type.getElementType()));
+  };
+  llvm::sort(allocas, [&](memref::AllocaOp a, memref::AllocaOp b) {
+    return getBytes(a) == getBytes(b) ? a->isBeforeInBlock(b)
+                                      : getBytes(a) < getBytes(b);
+  });
+  for (memref::AllocaOp alloca : allocas) {
+    if (getBytes(alloca) <= stackBytes)
+      stackBytes -= getBytes(alloca);
+    else
+      moveToHeap(rewriter, alloca);
+  }
+}
+
+namespace {
+struct PlaceStorage : mask::impl::PlaceStoragePassBase<PlaceStorage> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    tiles::eraseUnreadStorage(getOperation());
+    llvm::MapVector<Region *, SmallVector<memref::AllocaOp>> scopes;
+    BufferViewFlowAnalysis flow(getOperation());
+    getOperation()->walk([&](memref::AllocaOp alloca) {
+      Region *scope = findScope(alloca);
+      if (scope && alloca->getNumOperands() == 0 &&
+          alloca.getType().getElementType().isIntOrIndexOrFloat() &&
+          !isPassedOn(alloca, flow))
+        scopes[scope].push_back(alloca);
+    });
+    for (auto &[scope, allocas] : scopes)
+      place(*scope, allocas, stackBytes);
+  }
+};
+} // namespace

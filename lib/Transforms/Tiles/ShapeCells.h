@@ -1,0 +1,18 @@
+// The memory that holds a buffer's valid shape: one index a dimension.
+
+#ifndef MASK_LIB_TRANSFORMS_TILES_SHAPECELLS_H
+#define MASK_LIB_TRANSFORMS_TILES_SHAPECELLS_H
+
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+namespace mlir::mask::tiles {
+
+/// Replaces `cell`, which is accessed at constant positions and written before
+/// it is read, by SSA values. It stays if it escapes, or if it is written under
+/// control flow that cannot carry a value. Upstream's mem2reg does not enter
+/// regions.
+void promoteShapeCell(RewriterBase &rewriter, memref::AllocaOp cell);
+
+} // namespace mlir::mask::tiles
+
+#endif // MASK_LIB_TRANSFORMS_TILES_SHAPECELLS_H
