@@ -1,0 +1,31 @@
+# A compiler with a dialect and an inner tile kind of its own.
+cmake_minimum_required(VERSION 3.25)
+project(Host CXX)
+
+if(MASK_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(Mask GIT_REPOSITORY ${MASK_GIT_URL} GIT_TAG HEAD)
+  FetchContent_MakeAvailable(Mask)
+  set(MASK_INCLUDE_DIRS ${mask_SOURCE_DIR}/include)
+  find_package(MLIR CONFIG REQUIRED)
+else()
+  find_package(Mask CONFIG REQUIRED)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR})
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+
+set(LLVM_TARGET_DEFINITIONS Host.td)
+set(paths EXTRA_INCLUDES ${MASK_INCLUDE_DIRS} ${MLIR_INCLUDE_DIRS})
+mlir_tablegen(HostAttrs.h.inc -gen-attrdef-decls -attrdefs-dialect=host ${paths})
+mlir_tablegen(HostAttrs.cpp.inc -gen-attrdef-defs -attrdefs-dialect=host ${paths})
+mlir_tablegen(HostDialect.h.inc -gen-dialect-decls -dialect=host ${paths})
+mlir_tablegen(HostDialect.cpp.inc -gen-dialect-defs -dialect=host ${paths})
+add_public_tablegen_target(HostIncGen)
+
+add_executable(host-opt host-opt.cpp)
+add_dependencies(host-opt HostIncGen)
+target_include_directories(host-opt PRIVATE ${PROJECT_BINARY_DIR})
+target_link_libraries(host-opt PRIVATE Mask::Mask)
