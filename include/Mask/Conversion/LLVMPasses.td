@@ -1,9 +1,9 @@
 #ifndef MASK_CONVERSION_LLVMPASSES_TD
 #define MASK_CONVERSION_LLVMPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "Mask/Transforms/PassBase.td"
 
-def ExpandForLLVMPass : Pass<"mask-expand-for-llvm"> {
+def ExpandForLLVMPass : Mask_Pass<"mask-expand-for-llvm"> {
   let summary = "Expand the ops that upstream's LLVM conversions leave alone";
   let description = [{
     Turns a strided `memref.copy` into loops, so that no run-time library is
@@ -19,7 +19,7 @@ def ExpandForLLVMPass : Pass<"mask-expand-for-llvm"> {
   ];
 }
 
-def PrepareForLLVMPass : Pass<"mask-prepare-for-llvm"> {
+def PrepareForLLVMPass : Mask_Pass<"mask-prepare-for-llvm"> {
   let summary = "Fix how masks are made and stored, ahead of the conversion";
   let description = [{
     Gives each 1-D `vector.create_mask` the target's shortest form, for a bound
@@ -31,7 +31,7 @@ def PrepareForLLVMPass : Pass<"mask-prepare-for-llvm"> {
   ];
 }
 
-def FinalizeLLVMPass : Pass<"mask-finalize-llvm", "ModuleOp"> {
+def FinalizeLLVMPass : Mask_Pass<"mask-finalize-llvm", "ModuleOp"> {
   let summary = "Hand the target to LLVM";
   let description = [{
     Moves `mask.target` into the attributes that LLVM reads from the module and

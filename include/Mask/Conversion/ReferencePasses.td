@@ -3,10 +3,10 @@
 #ifndef MASK_CONVERSION_REFERENCEPASSES_TD
 #define MASK_CONVERSION_REFERENCEPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "Mask/Transforms/PassBase.td"
 
 def ReferenceMarkMemoryPass
-    : Pass<"mask-reference-mark-memory", "::mlir::ModuleOp"> {
+    : Mask_Pass<"mask-reference-mark-memory", "::mlir::ModuleOp"> {
   let summary = "Mark the memory that the reference must leave to the program";
   let description = [{
     Marks tensor arguments as read-only, the program's own allocations and
@@ -18,7 +18,7 @@ def ReferenceMarkMemoryPass
 }
 
 def ReferenceDecomposePass
-    : Pass<"mask-reference-decompose", "::mlir::ModuleOp"> {
+    : Mask_Pass<"mask-reference-decompose", "::mlir::ModuleOp"> {
   let summary = "Spell out the linalg ops that have no loop lowering";
   let description = [{
     Replaces `linalg.softmax` by upstream's decomposition, and `linalg.pack` and
@@ -31,7 +31,7 @@ def ReferenceDecomposePass
                            "::mlir::tensor::TensorDialect"];
 }
 
-def ConvertMaskToLoopsPass : Pass<"convert-mask-to-loops", "::mlir::ModuleOp"> {
+def ConvertMaskToLoopsPass : Mask_Pass<"convert-mask-to-loops", "::mlir::ModuleOp"> {
   let summary = "Run each mask op one lane at a time";
   let description = [{
     A tile becomes a memref of its capacity and one index for each extent. A
@@ -47,7 +47,7 @@ def ConvertMaskToLoopsPass : Pass<"convert-mask-to-loops", "::mlir::ModuleOp"> {
 }
 
 def ReferenceDeallocatePass
-    : Pass<"mask-reference-deallocate", "::mlir::ModuleOp"> {
+    : Mask_Pass<"mask-reference-deallocate", "::mlir::ModuleOp"> {
   let summary = "Free the temporaries of the reference";
   let description = [{
     Runs upstream's ownership-based deallocation on the functions that have

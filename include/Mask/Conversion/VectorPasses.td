@@ -3,9 +3,9 @@
 #ifndef MASK_CONVERSION_VECTORPASSES_TD
 #define MASK_CONVERSION_VECTORPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "Mask/Transforms/PassBase.td"
 
-def VectorizePass : Pass<"mask-vectorize", "::mlir::ModuleOp"> {
+def VectorizePass : Mask_Pass<"mask-vectorize", "::mlir::ModuleOp"> {
   let summary = "Turn linalg ops into loops over register tiles";
   let description = [{
     Schedules each linalg op, on memrefs or tensors, for the module's target:
@@ -32,7 +32,7 @@ def VectorizePass : Pass<"mask-vectorize", "::mlir::ModuleOp"> {
 }
 
 def ConvertMaskToVectorPass
-    : Pass<"convert-mask-to-vector", "::mlir::ModuleOp"> {
+    : Mask_Pass<"convert-mask-to-vector", "::mlir::ModuleOp"> {
   let summary = "Lower register tiles to the target's vectors";
   let description = [{
     A tile becomes a grid of one-dimensional vectors along its last dimension,

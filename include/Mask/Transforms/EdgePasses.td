@@ -3,9 +3,9 @@
 #ifndef MASK_TRANSFORMS_EDGEPASSES_TD
 #define MASK_TRANSFORMS_EDGEPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "Mask/Transforms/PassBase.td"
 
-def PrintExtentsPass : Pass<"mask-print-extents", "::mlir::ModuleOp"> {
+def PrintExtentsPass : Mask_Pass<"mask-print-extents", "::mlir::ModuleOp"> {
   let summary = "Print what is known of each tile's extents";
   let description = [{
     Prints one line a tile to standard error: for each dimension `full`, a
@@ -14,7 +14,7 @@ def PrintExtentsPass : Pass<"mask-print-extents", "::mlir::ModuleOp"> {
   }];
 }
 
-def ResolveBoundsPass : Pass<"mask-resolve-bounds"> {
+def ResolveBoundsPass : Mask_Pass<"mask-resolve-bounds"> {
   let summary = "State the bounds of each load and store in its sizes";
   let description = [{
     Makes every `mask.load` and `mask.store` on a memref or tensor `in_bounds`.
@@ -26,7 +26,7 @@ def ResolveBoundsPass : Pass<"mask-resolve-bounds"> {
                            "::mlir::tensor::TensorDialect"];
 }
 
-def HoistAccumulatorsPass : Pass<"mask-hoist-accumulators"> {
+def HoistAccumulatorsPass : Mask_Pass<"mask-hoist-accumulators"> {
   let summary = "Reduce across lanes once, after the loop";
   let description = [{
     Where a loop carries the result of a `mask.reduce` that may be reordered
@@ -37,7 +37,7 @@ def HoistAccumulatorsPass : Pass<"mask-hoist-accumulators"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
-def ApplyStrategiesPass : Pass<"mask-apply-strategies", "::mlir::ModuleOp"> {
+def ApplyStrategiesPass : Mask_Pass<"mask-apply-strategies", "::mlir::ModuleOp"> {
   let summary = "Treat the edge of each ragged loop";
   let description = [{
     A loop is ragged if its position cuts a tile short. Each one is rewritten

@@ -3,9 +3,9 @@
 #ifndef MASK_TRANSFORMS_LINALGPASSES_TD
 #define MASK_TRANSFORMS_LINALGPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "Mask/Transforms/PassBase.td"
 
-class Mask_LinalgPass<string name, string anchor = ""> : Pass<name, anchor> {
+class Mask_LinalgPass<string name, string anchor = ""> : Mask_Pass<name, anchor> {
   let dependentDialects = [
     "::mlir::affine::AffineDialect", "::mlir::arith::ArithDialect",
     "::mlir::bufferization::BufferizationDialect",

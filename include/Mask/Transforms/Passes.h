@@ -3,7 +3,7 @@
 #ifndef MASK_TRANSFORMS_PASSES_H
 #define MASK_TRANSFORMS_PASSES_H
 
-#include "mlir/Pass/Pass.h"
+#include "Mask/Transforms/PassBase.h"
 
 namespace mlir::mask {
 

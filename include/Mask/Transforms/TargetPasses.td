@@ -1,9 +1,9 @@
 #ifndef MASK_TRANSFORMS_TARGETPASSES_TD
 #define MASK_TRANSFORMS_TARGETPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "Mask/Transforms/PassBase.td"
 
-def SetTargetPass : Pass<"mask-set-target", "ModuleOp"> {
+def SetTargetPass : Mask_Pass<"mask-set-target", "ModuleOp"> {
   let summary = "Record the CPU to compile for";
   let description = [{
     Checks the options, fills in their defaults and writes them to the module
@@ -27,7 +27,7 @@ def SetTargetPass : Pass<"mask-set-target", "ModuleOp"> {
   ];
 }
 
-def ExpandMathPass : Pass<"mask-expand-math"> {
+def ExpandMathPass : Mask_Pass<"mask-expand-math"> {
   let summary = "Turn math functions into arithmetic that stays in vectors";
   let description = [{
     LLVM would call the C library once for each lane. Scalars get the same
@@ -40,7 +40,7 @@ def ExpandMathPass : Pass<"mask-expand-math"> {
   ];
 }
 
-def SpeculateMaximaPass : Pass<"mask-speculate-maxima"> {
+def SpeculateMaximaPass : Mask_Pass<"mask-speculate-maxima"> {
   let summary = "Reduce by x86's inexact maximum, and check afterwards";
   let description = [{
     A long chain of `arith.maximumf` takes the machine's own instruction, which
@@ -53,7 +53,7 @@ def SpeculateMaximaPass : Pass<"mask-speculate-maxima"> {
   ];
 }
 
-def TuneArithPass : Pass<"mask-tune-arith"> {
+def TuneArithPass : Mask_Pass<"mask-tune-arith"> {
   let summary = "Replace arithmetic that LLVM expands slowly";
   let description = [{
     On x86, float minima and maxima become the shortest sequences that keep
@@ -66,7 +66,7 @@ def TuneArithPass : Pass<"mask-tune-arith"> {
   ];
 }
 
-def TuneGathersPass : Pass<"mask-tune-gathers"> {
+def TuneGathersPass : Mask_Pass<"mask-tune-gathers"> {
   let summary = "Gather by narrow indices, or lane by lane";
   let description = [{
     A `vector.gather` or `vector.scatter` takes its indices from before their
@@ -79,7 +79,7 @@ def TuneGathersPass : Pass<"mask-tune-gathers"> {
   ];
 }
 
-def ParallelizePass : Pass<"mask-parallelize"> {
+def ParallelizePass : Mask_Pass<"mask-parallelize"> {
   let summary = "Share large outer loops among threads";
   let description = [{
     Takes each outermost `scf.forall`, `scf.parallel` or `scf.for` marked
