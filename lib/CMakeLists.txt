@@ -4,7 +4,10 @@ add_mask_library(Analysis MaskIR)
 add_mask_library(Target MaskIR)
 add_mask_library(Transforms MaskAnalysis MaskTarget)
 add_mask_library(Conversion MaskTransforms)
-add_mask_library(Pipelines MaskConversion)
+add_mask_library(TransformOps MaskConversion)
+# With assertions, an extension calls checks that a release of MLIR lacks.
+target_compile_definitions(MaskTransformOps PRIVATE NDEBUG)
+add_mask_library(Pipelines MaskTransformOps)
 # MLIR has its C API only as archives, whose targets would bring in all of
 # MLIR's other archives beside the shared library.
 add_mask_library(CAPI MaskPipelines $<TARGET_FILE:MLIRCAPIIR>)

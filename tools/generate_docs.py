@@ -27,6 +27,11 @@ def dialect_page(llvm: Path) -> str:
     return text.replace("[TOC]", f"The ops are {links}. The [types](#types) follow them.")
 
 
+def transform_ops(llvm: Path) -> str:
+    text = tablegen(llvm, "TransformOps/TransformOps.td", "-gen-op-doc")
+    return f"\n## Ops in the transform dialect\n{text}"
+
+
 def passes_page(llvm: Path) -> str:
     sections = (
         f"## {layer}\n{tablegen(llvm, f'{layer}/Passes.td', '-gen-pass-doc')}"
@@ -54,7 +59,7 @@ def main() -> None:
     args = parser.parse_args()
 
     pages = {
-        "op-reference.md": dialect_page(args.llvm),
+        "op-reference.md": dialect_page(args.llvm) + transform_ops(args.llvm),
         "pass-reference.md": passes_page(args.llvm),
         "pipeline-reference.md": pipelines_page(args.mask_opt),
     }

@@ -4,6 +4,7 @@
 #include "Mask/IR/ExternalModels.h"
 #include "Mask/IR/MaskDialect.h"
 #include "Mask/Mask.h"
+#include "Mask/TransformOps/TransformOps.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -20,6 +21,7 @@ void mask::registerDialects(DialectRegistry &registry) {
   registerBufferizationModels(registry);
   registerRuntimeVerificationModels(registry);
   registerValueBoundsModels(registry);
+  registerTransformDialectExtension(registry);
 }
 
 void mask::registerPasses() {
