@@ -76,6 +76,13 @@ static Grid cutAlong(Lowering &b, Grid grid, ArrayRef<int64_t> dims) {
   return grid;
 }
 
+/// A grid of one element in each row, as a grid of rank 1.
+static Grid columnToRow(Lowering &b, const Grid &column) {
+  Grid row = b.transpose(column, {1, 0});
+  static_cast<Box &>(row) = row.pick(1);
+  return row;
+}
+
 /// Combines in row-major order. `prefixes`, if given, gets the accumulators
 /// after each step.
 static SmallVector<Grid> foldInOrder(Lowering &b, const Fold &fold,
@@ -124,9 +131,11 @@ static SmallVector<Grid> foldInOrder(Lowering &b, const Fold &fold,
     setBundle(accumulators, keptRow, column, next);
     setBundle(steps, row, column, next);
   });
-  if (prefixes)
-    for (const Grid &grid : steps)
-      prefixes->push_back(b.broadcast(grid, domain, order));
+  if (!prefixes)
+    return accumulators;
+  for (const Grid &grid : steps)
+    prefixes->push_back(kept.empty() ? columnToRow(b, grid)
+                                     : b.broadcast(grid, domain, order));
   return accumulators;
 }
 
