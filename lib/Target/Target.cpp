@@ -53,10 +53,11 @@ struct Target::Impl {
   llvm::FixedVectorType *convert(VectorType type) const {
     Type element = type.getElementType();
     llvm::Type *scalar =
-        element.isF32() ? llvm::Type::getFloatTy(context)
-        : element.isF64()
-            ? llvm::Type::getDoubleTy(context)
-            : llvm::Type::getIntNTy(context, getStorageBits(element));
+        llvm::Type::getIntNTy(context, getStorageBits(element));
+    // A `bf16` is moved as an integer.
+    if (isa<Float16Type, Float32Type, Float64Type>(element))
+      scalar = llvm::Type::getFloatingPointTy(
+          context, cast<FloatType>(element).getFloatSemantics());
     return llvm::FixedVectorType::get(scalar, type.getNumElements());
   }
 

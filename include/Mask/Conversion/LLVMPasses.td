@@ -9,8 +9,7 @@ def ExpandForLLVMPass : Mask_Pass<"mask-expand-for-llvm"> {
     Turns a strided `memref.copy` into loops, so that no run-time library is
     needed, and expands `vector.mask`, `vector.multi_reduction` and
     `vector.scan`. Arithmetic on `bf16` goes through `f32`, and its conversions
-    become bit operations. A static `memref.alloca` leaves the loops that it is
-    in, so that the stack does not grow with their trips.
+    become bit operations.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",

@@ -8,7 +8,6 @@
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Utils/MemRefUtils.h"
-#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -65,33 +64,9 @@ static LogicalResult expandClassTest(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
-/// An `alloca` in the body of a `for` lives for one trip, but upstream's
-/// lowering never gives its stack back. One slot for each call or thread serves
-/// every trip.
-static void hoistOutOfLoops(memref::AllocaOp op) {
-  auto isScope = llvm::IsaPred<FunctionOpInterface, omp::ParallelOp>;
-  Region *region = op->getParentRegion();
-  bool livesForOneTrip = false;
-  while (region && !isScope(region->getParentOp())) {
-    Operation *parent = region->getParentOp();
-    livesForOneTrip |=
-        isa<scf::ForOp, scf::ForallOp, scf::ParallelOp, omp::LoopNestOp>(
-            parent);
-    // In any other loop, each trip's storage outlives the trip.
-    bool repeats = isa<scf::WhileOp>(parent) || !region->hasOneBlock();
-    if (parent->hasTrait<OpTrait::IsIsolatedFromAbove>() ||
-        (repeats && !livesForOneTrip))
-      return;
-    region = parent->getParentRegion();
-  }
-  if (region && livesForOneTrip && op->getNumOperands() == 0)
-    op->moveBefore(&region->front(), region->front().begin());
-}
-
 namespace {
 struct ExpandForLLVM : impl::ExpandForLLVMPassBase<ExpandForLLVM> {
   void runOnOperation() override {
-    getOperation()->walk(hoistOutOfLoops);
     RewritePatternSet patterns(&getContext());
     patterns.add(expandStridedCopy);
     patterns.add(expandClassTest<math::IsInfOp, llvm::fcInf>);

@@ -1,5 +1,6 @@
 // The kernels that run on every target. A comment gives each argument's shape in
 // the sizes m, n and k. Every element starts as a whole number from 1 to 7.
+// Small tiles keep the nests quick to compile.
 
 #line = affine_map<(i) -> (i)>
 #matrix = affine_map<(i, j) -> (i, j)>
@@ -45,7 +46,8 @@ func.func @look_up(%table: memref<?xf32>, %at: memref<?xi32>, %out: memref<?xf32
 
 // shapes: mn m
 func.func @row_minima(%x: memref<?x?xf32>, %out: memref<?xf32>) attributes {llvm.emit_c_interface} {
-  linalg.generic {indexing_maps = [#matrix, #row], iterator_types = ["parallel", "reduction"]}
+  linalg.generic {indexing_maps = [#matrix, #row], iterator_types = ["parallel", "reduction"],
+                  mask.tile_sizes = array<i64: 2, 8>}
       ins(%x : memref<?x?xf32>) outs(%out : memref<?xf32>) {
   ^bb0(%element: f32, %least: f32):
     %less = arith.minimumf %least, %element : f32
@@ -57,6 +59,7 @@ func.func @row_minima(%x: memref<?x?xf32>, %out: memref<?xf32>) attributes {llvm
 // shapes: mk kn mn
 func.func @matmul(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf32>)
     attributes {llvm.emit_c_interface} {
-  linalg.matmul ins(%a, %b : memref<?x?xf32>, memref<?x?xf32>) outs(%c : memref<?x?xf32>)
+  linalg.matmul {mask.tile_sizes = array<i64: 2, 8, 1>}
+      ins(%a, %b : memref<?x?xf32>, memref<?x?xf32>) outs(%c : memref<?x?xf32>)
   return
 }
