@@ -52,7 +52,7 @@ def pick_options(choice: random.Random) -> str:
 class Case:
     kind: str
     seed: int
-    options: tuple[str, ...]
+    options: str
     # Whether upstream's generic passes run first.
     simplified: bool
     pruned: frozenset[program.Path] = frozenset()
@@ -71,7 +71,7 @@ class Case:
             for symbol, values in program.SIZES.items()
             if symbol in used
         ]
-        flags += [f"--options={options}" for options in self.options]
+        flags.append(f"--options={self.options}")
         if not built.inexact:
             flags += ["--rtol=0", "--atol=1e-300" if built.any_zero else "--atol=0"]
         if not self.simplified:
@@ -101,7 +101,7 @@ class Case:
 
 def new_case(kind: str, seed: int) -> Case:
     choice = random.Random(f"options {seed}")
-    return Case(kind, seed, (pick_options(choice), pick_options(choice)), choice.random() < 0.25)
+    return Case(kind, seed, pick_options(choice), choice.random() < 0.25)
 
 
 def symptom(complaint: str) -> str:
@@ -118,9 +118,6 @@ def shrink(case: Case, complaint: str, file: Path, seconds: float) -> Case:
         if time.monotonic() < deadline and symptom(simpler.run(file)) == symptom(complaint):
             case = simpler
 
-    for options in case.options:
-        if len(case.options) > 1:
-            attempt(replace(case, options=(options,)))
     if case.simplified:
         attempt(replace(case, simplified=False))
     for node in sorted(case.build().nodes, key=len):

@@ -47,7 +47,7 @@ class Memory:
     def dim(self, rank: int) -> Dim:
         if self.p.chance(0.2):
             return self.p.pick([1, 3, 4, 8, 13, 16] if rank > 2 else [1, 5, 8, 16, 32, 37, 64])
-        return self.p.pick("pqm" if rank > 2 else "mnk")
+        return self.p.pick("pq" if rank > 3 else "pqm" if rank > 2 else "mnk")
 
     def index(self) -> Value:
         """An offset or size that may be anything."""

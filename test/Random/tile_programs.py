@@ -22,7 +22,13 @@ class Statements:
             with p.node() as pruned:
                 if pruned:
                     continue
-                choices = [*[self.store] * 4, self.show, self.scatter, *[self.change_buffer] * 2]
+                choices = [
+                    *[self.store] * 3,
+                    *[self.update] * 3,
+                    self.show,
+                    self.scatter,
+                    *[self.change_buffer] * 2,
+                ]
                 if self.depth == 1:
                     choices += [*[self.sweep] * 8, self.show, self.show, self.buffer, self.buffer]
                     choices += [self.running_total]
@@ -37,6 +43,28 @@ class Statements:
         value = self.tiles.tile(shape, element)
         options = f"{self.tiles.sizes(shape)} dims {place.dims}{self.tiles.where(shape, 0.15)}"
         self.p.emit(f"mask.store {value}, {place}{options} : {types([value, place.memory])}")
+
+    def update(self) -> None:
+        """Loads and stores at one place, perhaps in a loop that the place does not follow."""
+        p = self.p
+        shape, element = self.tiles.shape(), p.element()
+        place = self.memory.place(shape, element, write=True, plain=p.chance(0.5))
+        sizes = self.tiles.sizes(shape)
+
+        def step() -> None:
+            old = p.new(element, "tile", shape)
+            access = f"{place}{sizes if p.chance(0.8) else ''} dims {place.dims}"
+            p.define(old, f"mask.load {access} : {place.memory.type} -> {old.type}")
+            value = self.tiles.map(shape, element, old)
+            access = f"{place}{sizes} dims {place.dims}{self.tiles.where(shape, 0.15)}"
+            p.emit(f"mask.store {value}, {access} : {types([value, place.memory])}")
+
+        for _ in range(p.pick([1, 2])):
+            if p.chance(0.5):
+                step()
+                continue
+            with self.memory.loop(self.memory.dim(3), p.pick(shape or [1])):
+                step()
 
     def show(self) -> None:
         """Stores a tile where all of it can be seen."""
@@ -184,4 +212,4 @@ class Statements:
 
 
 def generate(p: Program) -> None:
-    Statements(p).block(p.pick([1, 1, 2, 3]))
+    Statements(p).block(p.pick([1, 1, 1, 2]))

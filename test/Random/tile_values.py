@@ -19,12 +19,15 @@ class Tiles:
         self.p = p
         self.memory = Memory(p)
         self.capacities = p.random.choices(CAPACITIES, k=3)
+        # Most tiles are small, since large ones take LLVM far longer.
+        self.most_elements = p.pick([64, 64, 128, 128, 256, 2048])
         self.depth = 0
         # How many more ops may be more than a load.
         self.budget = p.pick([3, 6, 10])
 
     def capacity(self, others: Shape) -> int:
-        fitting = [size for size in self.capacities if size * math.prod(others) <= 2048]
+        room = self.most_elements // math.prod(others)
+        fitting = [size for size in self.capacities if size <= room]
         return self.p.pick(fitting or [1, 2])
 
     def shape(self) -> list[int]:
@@ -302,7 +305,7 @@ class Tiles:
 
     def contract(self, shape: Shape, element: str) -> Value:
         p = self.p
-        loops = [*shape, self.capacity([math.isqrt(math.prod(shape)) * 4])]
+        loops = [*shape, self.capacity([math.isqrt(math.prod(shape)) * 2])]
         sides: list[list[int]] = [[len(shape)], [len(shape)]]
         for loop in range(len(shape)):
             for side in p.pick([[loop % 2]] * 6 + [[0], [1], [0, 1], []]):
