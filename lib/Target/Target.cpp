@@ -191,7 +191,19 @@ static llvm::Align getAlignment(VectorType type) {
   return llvm::Align(getStorageBits(type.getElementType()) / 8);
 }
 
+/// `--mask-prepare-for-llvm` widens a masked access to a whole SVE register.
+static VectorType getAccessType(const Target &target, AccessKind kind,
+                                VectorType type) {
+  int64_t lanes = target.getLanes(type.getElementType());
+  bool masked =
+      kind == AccessKind::MaskedLoad || kind == AccessKind::MaskedStore;
+  if (masked && target.hasFeature("sve") && type.getNumElements() < lanes)
+    return VectorType::get(lanes, type.getElementType());
+  return type;
+}
+
 bool Target::isNative(AccessKind kind, VectorType type) const {
+  type = getAccessType(*this, kind, type);
   std::scoped_lock lock(impl->mutex);
   const TTI &info = impl->info;
   llvm::FixedVectorType *data = impl->convert(type);
@@ -215,6 +227,7 @@ bool Target::isNative(AccessKind kind, VectorType type) const {
 }
 
 double Target::getCost(AccessKind kind, VectorType type) const {
+  type = getAccessType(*this, kind, type);
   int64_t lanes = type.getNumElements();
   int64_t registers = llvm::divideCeil(lanes, getLanes(type.getElementType()));
   if (isNative(kind, type))

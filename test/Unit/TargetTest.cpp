@@ -46,6 +46,9 @@ TEST_F(TargetTest, MaskedLoadsAreNativeWhereTheHardwareHasThem) {
   EXPECT_FALSE(isNative({"x86_64", "x86-64-v3", ""}, b.getI8Type()));
   EXPECT_TRUE(isNative({"x86_64", "x86-64-v4", ""}, b.getI8Type()));
   EXPECT_FALSE(isNative({"aarch64", "", ""}, b.getF32Type()));
+  EXPECT_TRUE(
+      get({"aarch64", "", "+sve"})
+          .isNative(AccessKind::MaskedLoad, VectorType::get(4, b.getI8Type())));
   for (int64_t bits : {128, 256}) {
     EXPECT_TRUE(isNative({"aarch64", "", "+sve", bits}, b.getI8Type()));
     EXPECT_TRUE(isNative({"riscv64", "", "+v", bits}, b.getI8Type()));

@@ -89,6 +89,37 @@ static void accessAsBytes(Operation *op, OpOperand &base, OpOperand *data) {
   }
 }
 
+/// With 128-bit SVE, LLVM predicates only an access of a whole register, and
+/// gives a narrower one a branch for each lane. The new lanes are masked off.
+static void widenForSVE(Operation *op, const Target &target) {
+  auto getLanes = [](Value value) {
+    return cast<VectorType>(value.getType()).getNumElements();
+  };
+  // Both ops end in the mask and the data.
+  MutableArrayRef<OpOperand> vectors = op->getOpOperands().take_back(2);
+  auto type = cast<VectorType>(vectors.back().get().getType());
+  int64_t full = target.getLanes(type.getElementType());
+  if (!target.hasFeature("sve") || target.getVectorBits() != 128 ||
+      type.getRank() != 1 || type.isScalable() || type.getNumElements() >= full)
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  auto resize = [&](Value value, int64_t lanes) {
+    Value zeros = arith::ConstantOp::create(b, b.getZeroAttr(value.getType()));
+    auto order = llvm::map_to_vector(llvm::seq(lanes), [&](int64_t lane) {
+      return std::min(lane, getLanes(value));
+    });
+    return vector::ShuffleOp::create(b, value, zeros, order);
+  };
+  for (OpOperand &vector : vectors)
+    vector.set(resize(vector.get(), full));
+  for (Value result : op->getResults()) {
+    b.setInsertionPointAfter(op);
+    result.setType(vectors.back().get().getType());
+    vector::ShuffleOp narrow = resize(result, type.getNumElements());
+    result.replaceAllUsesExcept(narrow, narrow);
+  }
+}
+
 /// A vector loop is already unrolled as far as pays. LLVM would add a remainder
 /// loop and its set-up, which short trips pay for.
 static void keepRolled(scf::ForOp loop) {
@@ -115,6 +146,8 @@ struct PrepareForLLVM : impl::PrepareForLLVMPassBase<PrepareForLLVM> {
     if (failed(target))
       return signalPassFailure();
     getOperation()->walk([&](Operation *op) {
+      if (isa<vector::MaskedLoadOp, vector::MaskedStoreOp>(op))
+        widenForSVE(op, *target);
       llvm::TypeSwitch<Operation *>(op)
           .Case([&](vector::CreateMaskOp op) { lowerCreateMask(op, *target); })
           .Case([](scf::ForOp op) { keepRolled(op); })
