@@ -44,6 +44,18 @@ if lit_config.params.get("slow"):
     config.available_features.add("slow")
 if shutil.which("g++"):
     config.available_features.add("gcc")
+
+# The parts of the CUDA toolkit, which MLIR finds through these variables.
+cuda_root = os.environ.get("CUDA_ROOT") or os.environ.get("CUDA_HOME") or ""
+config.environment["CUDA_ROOT"] = cuda_root
+config.substitutions.append(("%{cuda}", cuda_root))
+if cuda_root and Path(cuda_root, "nvvm/libdevice/libdevice.10.bc").exists():
+    config.available_features.add("libdevice")
+if cuda_root and Path(cuda_root, "include/cuda.h").exists():
+    config.available_features.add("cuda-headers")
+if shutil.which("ptxas"):
+    config.available_features.add("ptxas")
+
 if Path("/usr/include/hwy").exists() and ctypes.util.find_library("openblas"):
     config.available_features.add("benchmark-peers")
 

@@ -2,6 +2,13 @@ add_mask_executable(mask-opt mask-opt)
 add_mask_executable(mask-run mask-run mlir_c_runner_utils)
 add_mask_executable(mask-lsp-server mask-lsp-server)
 
+add_library(MaskCUDARuntime SHARED cuda-runtime/Runtime.c)
+target_compile_options(MaskCUDARuntime PRIVATE -Wall -Wextra
+                       -Wno-unused-parameter $<$<BOOL:${MASK_WERROR}>:-Werror>)
+target_link_libraries(MaskCUDARuntime PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(mask-run PRIVATE MaskCUDARuntime)
+set_target_properties(mask-run PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+
 add_library(MaskPlugin MODULE plugin/MaskPlugin.cpp)
 target_link_libraries(MaskPlugin PRIVATE Mask::Mask)
 mask_configure_target(MaskPlugin)

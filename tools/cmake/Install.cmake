@@ -3,7 +3,7 @@
 get_property(libraries GLOBAL PROPERTY MASK_LIBRARIES)
 install(TARGETS Mask ${libraries} EXPORT MaskTargets ARCHIVE DESTINATION lib)
 if(MASK_BUILD_TOOLS)
-  install(TARGETS mask-opt mask-run mask-lsp-server MaskPlugin
+  install(TARGETS mask-opt mask-run mask-lsp-server MaskPlugin MaskCUDARuntime
           RUNTIME DESTINATION bin LIBRARY DESTINATION lib)
 endif()
 install(DIRECTORY include/Mask ${PROJECT_BINARY_DIR}/include/Mask

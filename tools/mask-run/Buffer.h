@@ -13,6 +13,8 @@ struct Placement {
   bool atEnd = true;
   /// Whether dynamic strides leave gaps between the elements.
   bool gaps = false;
+  /// Whether an emulated GPU runs its threads from the last to the first.
+  bool backwards = false;
 };
 
 /// MLIR's memref descriptor as 64-bit words: the allocated and the aligned
@@ -30,6 +32,7 @@ public:
   Buffer(const Array &data, Type type, Placement placement, bool readOnly);
 
   MutableArrayRef<int64_t> getDescriptor() { return descriptor; }
+  MutableArrayRef<char> getSpan() { return span; }
   Array read() const { return readMemRef(element, descriptor); }
   /// Fails if the memory between the elements has changed.
   void expectGapsUntouched() const;

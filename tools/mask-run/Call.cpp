@@ -1,5 +1,6 @@
 #include "Call.h"
 
+#include "Emulator/Emulator.h"
 #include "Error.h"
 #include "Runtime.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -49,7 +50,8 @@ private:
 std::string Output::getName() const { return concat(kind, " ", index); }
 
 Call::Call(const Kernel &kernel, ArrayRef<Input> inputs, Placement placement)
-    : kernel(kernel), buffers(inputs.size()), scalars(inputs.size()) {
+    : kernel(kernel), backwards(placement.backwards), buffers(inputs.size()),
+      copies(inputs.size()), scalars(inputs.size()) {
   const Signature &signature = kernel.signature;
   for (auto [i, input, type] :
        llvm::enumerate(inputs, signature.type.getInputs())) {
@@ -63,7 +65,14 @@ Call::Call(const Kernel &kernel, ArrayRef<Input> inputs, Placement placement)
                      ? buffers[*input.aliasOf]
                      : std::make_shared<Buffer>(input.data, type, placement,
                                                 signature.isReadOnly[i]);
-    for (int64_t &word : buffers[i]->getDescriptor())
+    if (kernel.gpu != Gpu::None)
+      copies[i] = input.aliasOf
+                      ? copies[*input.aliasOf]
+                      : std::make_shared<DeviceCopy>(*buffers[i],
+                                                     concat("argument ", i),
+                                                     signature.isReadOnly[i]);
+    for (int64_t &word :
+         copies[i] ? copies[i]->getDescriptor() : buffers[i]->getDescriptor())
       packed.push_back(&word);
   }
 
@@ -84,6 +93,8 @@ Call::Call(const Kernel &kernel, ArrayRef<Input> inputs, Placement placement)
 std::string Call::describeFault(int signal, const char *address) const {
   if (signal != SIGSEGV && signal != SIGBUS)
     return concat("the function trapped: ", strsignal(signal));
+  if (emulator::isDeviceAddress(address))
+    return "host code touches device memory";
   for (auto [index, buffer] : llvm::enumerate(buffers))
     if (auto fault = buffer ? buffer->describeFault(address) : std::nullopt)
       return concat("argument ", index, ": ", *fault);
@@ -96,11 +107,15 @@ void Call::freeResults() {
     heap::release(llvm::bit_cast<void *>(results[word]));
 }
 
-static Array readResult(Type type, ArrayRef<int64_t> results, int64_t offset) {
-  if (auto shaped = dyn_cast<ShapedType>(type))
-    return readMemRef(
-        shaped.getElementType(),
-        results.slice(offset / kWord, getDescriptorLength(shaped.getRank())));
+static Array readResult(Type type, ArrayRef<int64_t> results, int64_t offset,
+                        Gpu gpu) {
+  if (auto shaped = dyn_cast<ShapedType>(type)) {
+    ArrayRef<int64_t> descriptor =
+        results.slice(offset / kWord, getDescriptorLength(shaped.getRank()));
+    return gpu == Gpu::None
+               ? readMemRef(shaped.getElementType(), descriptor)
+               : readDeviceMemRef(gpu, shaped.getElementType(), descriptor);
+  }
   Array scalar(type, {});
   scalar.setBits(0, results[offset / kWord] >> (8 * (offset % kWord)));
   return scalar;
@@ -111,14 +126,19 @@ Outcome Call::run() {
     return describeFault(signal, address);
   });
   heap::reset(/*junk=*/true);
+  emulator::setBackwards(backwards);
   kernel.entry(packed.data());
+  emulator::expectIdle();
+  for (const std::shared_ptr<DeviceCopy> &copy : copies)
+    if (copy)
+      copy->copyBack();
 
   Outcome outcome;
   FunctionType type = kernel.signature.type;
   for (auto [index, result, offset] :
        llvm::enumerate(type.getResults(), resultOffsets))
     outcome.outputs.push_back(
-        {"result", index, readResult(result, results, offset)});
+        {"result", index, readResult(result, results, offset, kernel.gpu)});
   for (auto [index, buffer] : llvm::enumerate(buffers)) {
     if (!isa<MemRefType>(type.getInput(index)))
       continue;

@@ -41,8 +41,11 @@ private:
   std::string describeFault(int signal, const char *address) const;
 
   const Kernel &kernel;
+  bool backwards;
   /// For each argument. A scalar has no buffer.
   std::vector<std::shared_ptr<Buffer>> buffers;
+  /// Null unless the kernel is for a GPU.
+  std::vector<std::shared_ptr<DeviceCopy>> copies;
   std::vector<uint64_t> scalars;
   /// The struct that the function returns, and each result's byte in it.
   std::vector<int64_t> results;

@@ -1,17 +1,20 @@
 #include "Kernel.h"
 
+#include "Emulator/Emulator.h"
 #include "Error.h"
 #include "Host.h"
 #include "Mask/Pipelines/Pipelines.h"
 #include "Runtime.h"
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/DynamicLibrary.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Transforms/IPO/GlobalDCE.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
@@ -27,6 +30,15 @@ constexpr StringLiteral kUpstreamLowering =
     "convert-scf-to-cf,convert-complex-to-standard,convert-math-to-llvm,"
     "convert-math-to-libm,convert-vector-to-llvm,convert-to-llvm,"
     "reconcile-unrealized-casts";
+
+/// For kernels in the GPU dialect, with a hole for the target's options.
+constexpr const char *kUpstreamGpuLowering =
+    "gpu-launch-sink-index-computations,gpu-kernel-outlining,"
+    "func.func(gpu-async-region),nvvm-attach-target{{features=+ptx86 {0}},"
+    "convert-nvgpu-to-nvvm,expand-strided-metadata,lower-affine,"
+    "convert-scf-to-cf,gpu.module(convert-gpu-to-nvvm),gpu-to-llvm,convert-to-"
+    "llvm,"
+    "reconcile-unrealized-casts{1}";
 
 /// Drops what `entry` does not need, then optimizes like `clang -O2` without
 /// the vectorizers, so that all vector code is Mask's.
@@ -91,6 +103,8 @@ static Kernel load(const Program &program, ModuleOp lowered, StringRef label,
       orFail(ExecutionEngine::create(lowered, options, std::move(machine)));
   engine->registerSymbols(getRuntimeSymbols);
   auto *entry = orFail(engine->lookupPacked(program.entry));
+  // This loads the GPU's kernels.
+  engine->initialize();
   return {label.str(), program.signature, std::move(engine), entry};
 }
 
@@ -119,6 +133,42 @@ Kernel mask::run::compile(const Program &program, StringRef options) {
   return load(program, *module, options,
               createHostMachine(parsed.triple, parsed.cpu, parsed.features),
               /*optimize=*/true);
+}
+
+static bool launchesKernels(ModuleOp module) {
+  return module
+      .walk([](Operation *op) {
+        return isa<gpu::LaunchOp, gpu::LaunchFuncOp>(op)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+Kernel mask::run::compileForGpu(const Program &program, StringRef options,
+                                Gpu gpu) {
+  ErrorContext context(options.str());
+  OwningOpRef<ModuleOp> module = program.module.get().clone();
+  bool emulates = gpu == Gpu::Emulate;
+  std::string pipeline =
+      launchesKernels(*module)
+          ? llvm::formatv(kUpstreamGpuLowering,
+                          options.empty() ? "chip=sm_80" : options,
+                          emulates ? "" : ",gpu-module-to-binary{format=isa}")
+          : concat("mask-lower-to-nvvm{", options,
+                   emulates ? " format=llvm}" : " format=ptx}");
+  PassManager pm(module->getContext());
+  std::string problem;
+  llvm::raw_string_ostream os(problem);
+  if (failed(parsePassPipeline(pipeline, pm, os)))
+    fail("invalid pipeline options ", StringRef(problem).trim());
+  runOrFail(pm, *module);
+  if (emulates)
+    emulator::embedKernels(*module);
+  Kernel kernel = load(program, *module, options,
+                       createHostMachine("", "native", ""), !emulates);
+  kernel.gpu = gpu;
+  return kernel;
 }
 
 /// Upstream's lowering to LLVM would give `exp(x) - 1` and `log(1 + x)`, which

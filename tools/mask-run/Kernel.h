@@ -3,6 +3,7 @@
 #ifndef MASK_RUN_KERNEL_H
 #define MASK_RUN_KERNEL_H
 
+#include "Device.h"
 #include "Program.h"
 #include "mlir/ExecutionEngine/ExecutionEngine.h"
 
@@ -15,10 +16,15 @@ struct Kernel {
   std::unique_ptr<ExecutionEngine> engine;
   /// Takes a pointer to each argument, then one to the results.
   void (*entry)(void **);
+  Gpu gpu = Gpu::None;
 };
 
 /// Compiles with `mask-lower-to-llvm` under `options`.
 Kernel compile(const Program &program, StringRef options);
+
+/// Compiles with `mask-lower-to-nvvm` under `options`. A program that already
+/// launches kernels takes upstream's lowering instead.
+Kernel compileForGpu(const Program &program, StringRef options, Gpu gpu);
 
 /// Compiles with `mask-lower-to-loops`, upstream's lowering and libm. It is
 /// worth the time to `optimize` only for a timing.

@@ -1,5 +1,6 @@
 #include "Runtime.h"
 
+#include "../cuda-runtime/Runtime.h"
 #include "Error.h"
 #include "mlir/ExecutionEngine/CRunnerUtils.h"
 #include "llvm/ADT/DenseSet.h"
@@ -13,7 +14,7 @@ using namespace mlir::mask::run;
 namespace {
 struct Heap {
   std::mutex mutex;
-  llvm::DenseSet<void *> blocks;
+  llvm::DenseSet<void *> blocks, deviceBlocks;
   int64_t numAllocations = 0;
   bool junk = false;
 };
@@ -59,6 +60,20 @@ static void trackedFree(void *block) {
     fail("frees memory that it does not own");
 }
 
+static void *trackedDeviceAlloc(uint64_t size, void *stream, bool hostShared) {
+  void *block = mgpuMemAlloc(size, stream, hostShared);
+  if (block)
+    accounts.deviceBlocks.insert(block);
+  ++accounts.numAllocations;
+  return block;
+}
+
+static void trackedDeviceFree(void *block, void *stream) {
+  if (block && !accounts.deviceBlocks.erase(block))
+    fail("frees device memory that it does not own");
+  mgpuMemFree(block, stream);
+}
+
 /// `cf.assert` calls `puts`, then `abort`.
 static int keepMessage(const char *message) {
   assertionMessage = message;
@@ -78,6 +93,8 @@ mlir::mask::run::getRuntimeSymbols(llvm::orc::MangleAndInterner mangle) {
   define("aligned_alloc", trackedAlignedAlloc);
   define("calloc", trackedCalloc);
   define("free", trackedFree);
+  define("mgpuMemAlloc", trackedDeviceAlloc);
+  define("mgpuMemFree", trackedDeviceFree);
   define("puts", keepMessage);
   define("abort", reportAssertion);
   // This use keeps MLIR's runner library linked, and the rest of it in reach.
@@ -92,11 +109,17 @@ void heap::reset(bool junk) {
 
 int64_t heap::getNumAllocations() { return accounts.numAllocations; }
 
-void heap::release(void *block) { freeIfTracked(block); }
+void heap::release(void *block) {
+  if (!freeIfTracked(block) && accounts.deviceBlocks.erase(block))
+    mgpuMemFree(block, nullptr);
+}
 
 int64_t heap::releaseAll() {
-  int64_t count = accounts.blocks.size();
+  int64_t count = accounts.blocks.size() + accounts.deviceBlocks.size();
   llvm::for_each(accounts.blocks, std::free);
   accounts.blocks.clear();
+  for (void *block : accounts.deviceBlocks)
+    mgpuMemFree(block, nullptr);
+  accounts.deviceBlocks.clear();
   return count;
 }

@@ -47,10 +47,16 @@ struct Flags {
 
   cl::list<std::string> options{
       "options", cat,
-      cl::desc("Options of mask-lower-to-llvm; repeat it to run several sets")};
+      cl::desc("Options of the pipeline; repeat it to run several sets")};
   cl::list<std::string> strategies{
       "strategy", cl::CommaSeparated, cl::value_desc("names"), cat,
       cl::desc("Run each set of options with these strategies, or 'all'")};
+  cl::opt<Gpu> gpu{
+      "gpu", cl::init(Gpu::None), cat,
+      cl::desc("Compile with mask-lower-to-nvvm, and run"),
+      cl::values(
+          clEnumValN(Gpu::Emulate, "emulate", "on the host, with checks"),
+          clEnumValN(Gpu::Cuda, "cuda", "on an NVIDIA card"))};
   cl::opt<bool> reference{
       "reference", cat, cl::desc("Run the reference in place of Mask's code")};
   cl::opt<bool> checked{"checked", cat,
@@ -152,8 +158,12 @@ static void check(const Flags &flags, const Kernel &kernel,
         return memref && !memref.getLayout().isIdentity();
       }))
     placements.append({{true, true}, {false, true}});
+  if (kernel.gpu == Gpu::Emulate)
+    for (Placement placement : llvm::to_vector(placements))
+      placements.push_back({placement.atEnd, placement.gaps, true});
 
   for (Placement placement : placements) {
+    ErrorContext order(placement.backwards ? "threads backwards" : "");
     Outcome outcome = Call(kernel, inputs, placement).run();
     for (auto [actual, wanted] :
          llvm::zip_equal(outcome.outputs, expected.outputs)) {
@@ -216,7 +226,9 @@ static void runProgram(const Flags &flags, const Program &program,
     kernels.push_back(compileReference(program, flags.time));
   else
     for (const std::string &options : flags.getOptionSets())
-      kernels.push_back(compile(program, options));
+      kernels.push_back(flags.gpu == Gpu::None
+                            ? compile(program, options)
+                            : compileForGpu(program, options, flags.gpu));
   std::optional<Kernel> reference;
   if (flags.compares())
     reference = compileOracle(flags, oracleModule, program);
@@ -255,10 +267,14 @@ int main(int argc, char **argv) {
   llvm::InitializeNativeTargetAsmPrinter();
   llvm::InitializeNativeTargetAsmParser();
   registerAllPasses();
+  mask::registerPasses();
   Flags flags;
   cl::HideUnrelatedOptions(flags.category);
   cl::ParseCommandLineOptions(argc, argv,
                               "Runs, checks and times a function with Mask\n");
+  if (flags.time && flags.gpu == Gpu::Emulate)
+    fail("--time would measure the emulator; use --gpu=cuda");
+  selectGpu(flags.gpu);
 
   DialectRegistry registry;
   mask::registerDialects(registry);
