@@ -30,6 +30,9 @@ struct Outcome {
 class Call {
 public:
   Call(const Kernel &kernel, ArrayRef<Input> inputs, Placement placement);
+  /// `packed` points into the other vectors, which only a move keeps in place.
+  Call(const Call &) = delete;
+  Call(Call &&) = default;
 
   /// Calls once. Fails on a stray access.
   Outcome run();
