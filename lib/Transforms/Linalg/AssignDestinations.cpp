@@ -9,6 +9,7 @@
 #include "mlir/Dialect/Bufferization/Transforms/Transforms.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/IR/Dominance.h"
+#include "mlir/Interfaces/SubsetOpInterface.h"
 
 namespace mlir::mask {
 #define GEN_PASS_DEF_ASSIGNDESTINATIONSPASS
@@ -126,8 +127,8 @@ void StorageReuser::reuseInput(linalg::LinalgOp op, OpOperand &init) {
   }
 }
 
-/// Reads `init` in place of each input that is the same element. In an op with a
-/// reduction, bufferization would take the two for a conflict.
+/// Reads `init` in place of each input that is the same element. In an op with
+/// a reduction, bufferization would take the two for a conflict.
 static void readInPlace(linalg::GenericOp op, OpOperand &init) {
   for (OpOperand *input : op.getDpsInputOperands())
     if (input->get() == init.get() &&
@@ -189,7 +190,9 @@ struct AssignDestinations
       reuser.visit(op);
     for (auto insert : collectOps<tensor::InsertSliceOp>(root))
       hoistInsertionPlace(insert, dominance);
-    if (failed(bufferization::eliminateEmptyTensors(rewriter, root)))
+    // This runs the whole analysis of bufferization, which is not linear.
+    if (!collectOps<SubsetInsertionOpInterface>(root).empty() &&
+        failed(bufferization::eliminateEmptyTensors(rewriter, root)))
       return signalPassFailure();
     RewritePatternSet patterns(&getContext());
     linalg::populateEraseUnusedOperandsAndResultsPatterns(patterns);

@@ -59,11 +59,12 @@ namespace {
 struct Bufferize : mask::impl::BufferizePassBase<Bufferize> {
   void runOnOperation() override {
     // Each module is a symbol table with a call graph of its own.
-    bool deallocates = false;
+    bool tracksOwnership = false;
     for (auto module : collectOps<ModuleOp>(getOperation())) {
       auto distinct = findTensorArguments(module);
       Deallocator deallocator(module);
-      if (failed(runOneShot(module)) || failed(deallocator.run(deallocates)))
+      if (failed(runOneShot(module)) ||
+          failed(deallocator.run(tracksOwnership)))
         return signalPassFailure();
       for (auto [function, index] : distinct)
         function.setArgAttr(index, kDistinctAttr, UnitAttr::get(&getContext()));
@@ -74,7 +75,7 @@ struct Bufferize : mask::impl::BufferizePassBase<Bufferize> {
     OpPassManager cleanup(ModuleOp::getOperationName());
     cleanup.addPass(createCanonicalizerPass());
     cleanup.addPass(createCSEPass());
-    if (deallocates) {
+    if (tracksOwnership) {
       cleanup.addPass(
           bufferization::createBufferDeallocationSimplificationPass());
       cleanup.addPass(bufferization::createLowerDeallocationsPass());

@@ -104,19 +104,57 @@ BitVector Deallocator::getBorrowedResults(func::FuncOp function) {
   return borrowedResults[function] = borrowed;
 }
 
-bool Deallocator::ownsBuffers(func::FuncOp function) {
-  auto isOwned = [&](Value value) {
-    return isNewBuffer(value) ||
-           (isMemRef(value) && value.getDefiningOp<CallOpInterface>() &&
-            !isBorrowedFromCall(value));
-  };
-  bool owns = !getBorrowedResults(function).all();
-  function.walk(
-      [&](Operation *op) { owns |= llvm::any_of(op->getResults(), isOwned); });
-  return owns;
+/// Whether `buffer` is dead at the end of the block that defines it.
+static bool staysInBlock(Value buffer, const BufferViewFlowAnalysis &flow) {
+  Block *block = buffer.getParentBlock();
+  for (Value alias : flow.resolve(buffer)) {
+    for (Operation *user : alias.getUsers()) {
+      Operation *ancestor = block->findAncestorOpInBlock(*user);
+      // The analysis does not follow a buffer into a tensor.
+      if (!ancestor || ancestor == &block->back() ||
+          isa<bufferization::ToTensorOp>(user))
+        return false;
+    }
+  }
+  return true;
 }
 
-LogicalResult Deallocator::runOn(func::FuncOp function) {
+bool Deallocator::freeInBlocks(func::FuncOp function) {
+  SetVector<Value> owned;
+  function.walk([&](Operation *op) {
+    for (Value result : op->getResults())
+      if (isNewBuffer(result) ||
+          (isa<CallOpInterface>(op) && isMemRef(result) &&
+           !isBorrowedFromCall(result)))
+        owned.insert(result);
+  });
+
+  // Each result that the caller frees must be a view of a buffer of its own.
+  BitVector borrowed = getBorrowedResults(function);
+  if (!borrowed.all()) {
+    auto exit = dyn_cast<func::ReturnOp>(function.front().back());
+    if (!exit)
+      return false;
+    for (unsigned index : borrowed.flip().set_bits()) {
+      Value buffer = exit.getOperand(index);
+      while (auto view = buffer.getDefiningOp<ViewLikeOpInterface>())
+        buffer = view.getViewSource();
+      if (!owned.remove(buffer))
+        return false;
+    }
+  }
+
+  BufferViewFlowAnalysis flow(function);
+  if (!llvm::all_of(owned, [&](Value v) { return staysInBlock(v, flow); }))
+    return false;
+  for (Value buffer : owned) {
+    OpBuilder builder(&buffer.getParentBlock()->back());
+    memref::DeallocOp::create(builder, buffer.getLoc(), buffer);
+  }
+  return true;
+}
+
+LogicalResult Deallocator::trackOwnership(func::FuncOp function) {
   // A borrowed memref crosses the function's boundary disguised as an index.
   OpBuilder builder(function);
   Type disguise = builder.getIndexType();
@@ -158,16 +196,18 @@ LogicalResult Deallocator::runOn(func::FuncOp function) {
   return status;
 }
 
-LogicalResult Deallocator::run(bool &changed) {
+LogicalResult Deallocator::run(bool &tracksOwnership) {
   // Every answer is settled before any function changes.
-  SmallVector<func::FuncOp> owners;
-  for (auto function : module.getOps<func::FuncOp>())
-    if (!function.isExternal() && ownsBuffers(function))
-      owners.push_back(function);
-  changed |= !owners.empty();
-  for (func::FuncOp function : owners)
-    if (failed(runOn(function)))
+  auto functions = llvm::to_vector(module.getOps<func::FuncOp>());
+  for (func::FuncOp function : functions)
+    (void)getBorrowedResults(function);
+  for (func::FuncOp function : functions) {
+    if (function.isExternal() || freeInBlocks(function))
+      continue;
+    tracksOwnership = true;
+    if (failed(trackOwnership(function)))
       return failure();
+  }
   module.walk([](Operation *op) { op->removeAttr(kManualAttr); });
   return success();
 }

@@ -12,15 +12,17 @@ namespace mlir::mask {
 
 /// Upstream's ownership-based deallocation assumes that it manages every memref
 /// and that every result belongs to the caller. So it would free the input's
-/// own memrefs, and clone a returned destination. This hides both from it.
+/// own memrefs, and clone a returned destination. It also refuses unknown ops
+/// and unstructured loops. This uses it only where a buffer outlives its block,
+/// and hides those memrefs from it.
 class Deallocator {
 public:
   /// Notes the memrefs that `module` has before it is bufferized.
   explicit Deallocator(ModuleOp module);
 
-  /// Inserts `bufferization.dealloc` ops into the bufferized module. Sets
-  /// `changed` if some function needed any.
-  LogicalResult run(bool &changed);
+  /// Frees the buffers of the bufferized module. Sets `tracksOwnership` if that
+  /// leaves `bufferization.dealloc` ops to lower.
+  LogicalResult run(bool &tracksOwnership);
 
 private:
   /// The results of `function` that its caller must not free.
@@ -30,8 +32,10 @@ private:
   void forwardArguments(func::CallOp call);
   /// Whether `value` is a result of a call that its caller must not free.
   bool isBorrowedFromCall(Value value);
-  bool ownsBuffers(func::FuncOp function);
-  LogicalResult runOn(func::FuncOp function);
+  /// Frees each buffer at the end of its block, unless it is a result. Changes
+  /// nothing and returns false if that is not right for all of them.
+  bool freeInBlocks(func::FuncOp function);
+  LogicalResult trackOwnership(func::FuncOp function);
 
   ModuleOp module;
   SymbolTableCollection symbols;

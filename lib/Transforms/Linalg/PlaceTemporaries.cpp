@@ -55,24 +55,27 @@ static uint64_t boundElements(memref::AllocOp alloc) {
   return elements;
 }
 
-/// The function that runs `op` in sequential code, or null.
-static FunctionOpInterface getSequentialScope(Operation *op) {
-  do
+/// The body of the function or parallel loop that runs `op` in sequential code,
+/// or null.
+static Region *getSequentialScope(Operation *op) {
+  while (
+      isa_and_present<scf::ForOp, scf::IfOp, scf::WhileOp, scf::IndexSwitchOp,
+                      affine::AffineForOp>(op->getParentOp()))
     op = op->getParentOp();
-  while (isa_and_present<scf::ForOp, scf::IfOp, scf::WhileOp,
-                         scf::IndexSwitchOp, affine::AffineForOp>(op));
-  return dyn_cast_or_null<FunctionOpInterface>(op);
+  return isa_and_present<FunctionOpInterface, scf::ForallOp, scf::ParallelOp>(
+             op->getParentOp())
+             ? op->getParentRegion()
+             : nullptr;
 }
 
 /// Replaces `alloc` with `elements` of the stack. If `repeats`, every index is
 /// the same element.
 static void moveToStack(RewriterBase &rewriter, memref::AllocOp alloc,
-                        FunctionOpInterface function, int64_t elements,
-                        bool repeats) {
+                        Region &scope, int64_t elements, bool repeats) {
   Location loc = alloc.getLoc();
   MemRefType type = alloc.getType();
   bool fits = type.hasStaticShape() && !repeats;
-  rewriter.setInsertionPointToStart(&function.front());
+  rewriter.setInsertionPointToStart(&scope.front());
   auto storage = memref::AllocaOp::create(
       rewriter, loc,
       fits ? type : MemRefType::get({elements}, type.getElementType()),
@@ -115,8 +118,9 @@ struct PlaceTemporaries
       if (!dealloc)
         continue;
       MemRefType type = alloc.getType();
-      FunctionOpInterface function = getSequentialScope(alloc);
-      if (function && type.getLayout().isIdentity() && !type.getMemorySpace() &&
+      Region *scope = getSequentialScope(alloc);
+      auto function = alloc->getParentOfType<FunctionOpInterface>();
+      if (scope && type.getLayout().isIdentity() && !type.getMemorySpace() &&
           type.getElementType().isIntOrIndexOrFloat()) {
         bool repeats = isShapeOnly(alloc);
         uint64_t elements = repeats ? 1 : boundElements(alloc);
@@ -127,7 +131,7 @@ struct PlaceTemporaries
             frameBytes[function] + bytes <= kMaxStackFrameBytes) {
           frameBytes[function] += bytes;
           rewriter.eraseOp(dealloc);
-          moveToStack(rewriter, alloc, function, elements, repeats);
+          moveToStack(rewriter, alloc, *scope, elements, repeats);
           continue;
         }
       }

@@ -1,4 +1,5 @@
-// RUN: mask-opt %s --mask-bufferize | FileCheck %s --implicit-check-not=bufferization.
+// RUN: mask-opt %s --mask-bufferize --allow-unregistered-dialect \
+// RUN:   | FileCheck %s --implicit-check-not=bufferization.
 
 !v = tensor<?xf32>
 
@@ -33,6 +34,23 @@ func.func @own_allocation_is_not_freed(%x: tensor<4xf32>) -> tensor<4xf32> {
   %e = tensor.empty() : tensor<4xf32>
   %y = linalg.exp ins(%x : tensor<4xf32>) outs(%e : tensor<4xf32>) -> tensor<4xf32>
   return %y : tensor<4xf32>
+}
+
+// Upstream's deallocation refuses both the op and the loop.
+// CHECK-LABEL: func @unknown_op_in_unstructured_loop
+//       CHECK:   "other.print"
+//  CHECK-NEXT:   memref.dealloc
+//  CHECK-NEXT:   cf.cond_br
+func.func @unknown_op_in_unstructured_loop(%x: !v, %n: index, %again: i1) {
+  cf.br ^body
+^body:
+  %e = tensor.empty(%n) : !v
+  %y = linalg.exp ins(%x : !v) outs(%e : !v) -> !v
+  %element = tensor.extract %y[%n] : !v
+  "other.print"(%element) : (f32) -> ()
+  cf.cond_br %again, ^body, ^exit
+^exit:
+  return
 }
 
 // CHECK-LABEL: module @nested

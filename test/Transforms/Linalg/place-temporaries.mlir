@@ -33,9 +33,14 @@ func.func @unbounded_leaves_the_loop(%n: index, %step: index) {
 
 // CHECK-LABEL: func @parallel_iterations_share_nothing
 //  CHECK-NEXT:   scf.forall
-//  CHECK-NEXT:     memref.alloc(
+//  CHECK-NEXT:     memref.alloca(
+//       CHECK:     memref.alloc(
 func.func @parallel_iterations_share_nothing(%n: index) {
   scf.forall (%i) in (%n) {
+    %small = memref.alloc() : memref<4xf32>
+    %view = memref.cast %small : memref<4xf32> to memref<?xf32>
+    func.call @use(%view) : (memref<?xf32>) -> ()
+    memref.dealloc %small : memref<4xf32>
     %b = memref.alloc(%n) : memref<?xf32>
     func.call @use(%b) : (memref<?xf32>) -> ()
     memref.dealloc %b : memref<?xf32>
