@@ -106,10 +106,8 @@ static bool extend(MaximumChain &chain, Operation *root) {
     llvm::for_each(destinations, reach);
   }
 
-  if (reached.empty() && chain.ops.empty())
-    return true;
-  Value first = chain.values.empty() ? reached.front() : chain.values.front();
   if (llvm::any_of(reached, [&](Value value) {
+        Value first = (chain.values.empty() ? reached : chain.values).front();
         return getElementTypeOrSelf(value) != getElementTypeOrSelf(first);
       }))
     return false;
@@ -122,6 +120,8 @@ static bool extend(MaximumChain &chain, Operation *root) {
 static void visitBlock(Block &block, Visitor visit) {
   MaximumChain chain;
   auto finish = [&] {
+    if (chain.maxima.empty())
+      chain.ops.clear();
     // The ops after the last maximum would only make more values leave.
     while (!chain.ops.empty() &&
            !chain.ops.back()->isAncestor(chain.maxima.back()))

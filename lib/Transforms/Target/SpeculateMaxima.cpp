@@ -46,21 +46,39 @@ public:
       });
   }
 
-  /// The sum over `ops`, or null. Each term is added where it is used, and each
-  /// block starts afresh, so a loop carries only one addition.
+  /// The sum over `ops`, or null. Each block starts afresh, so a loop carries
+  /// only one addition.
   Value addUp(ArrayRef<Operation *> ops) {
-    Value sum;
+    // Sums of 2^k terms, as in a binary counter: a shallow tree, few of whose
+    // values are live at once.
+    SmallVector<Value> partial;
+    unsigned count = 0;
+    auto merge = [&](Operation *before) {
+      Emitter emitter(before, target);
+      Expr last(emitter, partial.pop_back_val());
+      partial.back() = last.wrap(partial.back()) + last;
+    };
+    auto add = [&](Operation *before, Value term) {
+      if (!term)
+        return;
+      partial.push_back(widen(before, term));
+      for (int carries = llvm::countr_zero(++count); carries > 0; --carries)
+        merge(before);
+    };
+    Operation *end = nullptr;
     for (Operation *op : ops) {
       for (OpOperand &use : op->getOpOperands())
         if (inputs.erase(&use))
-          sum = add(op, sum, use.get());
-      Operation *next = op->getNextNode();
+          add(op, use.get());
+      end = op->getNextNode() ? op->getNextNode() : op;
       if (auto loop = dyn_cast<scf::ForOp>(op))
-        sum = add(next, sum, addUp(loop));
+        add(end, addUp(loop));
       else if (auto branch = dyn_cast<scf::IfOp>(op))
-        sum = add(next, sum, addUp(branch));
+        add(end, addUp(branch));
     }
-    return sum;
+    while (partial.size() > 1)
+      merge(end);
+    return partial.empty() ? nullptr : partial.front();
   }
 
 private:
@@ -113,23 +131,17 @@ private:
     return Expr(emitter, like).constant(-0.0);
   }
 
-  /// Either value may be null. A narrow term is repeated to the full width.
-  Value add(Operation *before, Value sum, Value term) {
-    if (!term)
-      return sum;
-    Emitter emitter(before, target);
+  /// Repeats a narrow term to the full width.
+  Value widen(Operation *before, Value term) {
+    ImplicitLocOpBuilder b(before->getLoc(), before);
     // A lane that is idle in this term may count in another.
-    Expr wide = Expr(emitter, term).apply<LLVM::FreezeOp>();
-    term = wide;
-    if (!isa<VectorType>(term.getType())) {
-      wide = wide.emit<vector::BroadcastOp>(
-          VectorType::get(lanes, term.getType()), term);
-    } else if (int64_t given = countLanes(term); given != lanes) {
-      auto order = llvm::map_to_vector(llvm::seq(lanes),
-                                       [&](int64_t i) { return i % given; });
-      wide = wide.emit<vector::ShuffleOp>(term, term, order);
-    }
-    return sum ? wide.wrap(sum) + wide : wide;
+    term = LLVM::FreezeOp::create(b, term);
+    if (!isa<VectorType>(term.getType()))
+      return vector::BroadcastOp::create(
+          b, VectorType::get(lanes, term.getType()), term);
+    auto order = llvm::map_to_vector(
+        llvm::seq(lanes), [&](int64_t i) { return i % countLanes(term); });
+    return b.createOrFold<vector::ShuffleOp>(term, term, order);
   }
 
   const Target &target;
@@ -185,6 +197,11 @@ static scf::IfOp createRepeat(const MaximumChain &chain,
     Value(quick).replaceUsesWithIf(
         exact, [&](OpOperand &use) { return comesAfter(use, chain); });
   b.setInsertionPointToStart(repeat.thenBlock());
+  // Or LLVM would keep all that the chain loaded in registers, for this copy.
+  LLVM::InlineAsmOp::create(b, TypeRange(), ValueRange(), "", "~{memory}",
+                            /*has_side_effects=*/true, /*is_align_stack=*/false,
+                            LLVM::TailCallKind::None, LLVM::AsmDialectAttr(),
+                            ArrayAttr());
   IRMapping copies;
   for (Operation *op : chain.ops)
     b.clone(*op, copies);
