@@ -158,16 +158,25 @@ class Generics:
         # An op may overwrite an input that it reads only where it writes.
         first = inputs[0]
         in_place = not reduces and first.element == element and p.chance(0.25)
-        in_place &= all(results == kept for value, results in operands if value is first)
+        in_place &= all(
+            results == kept for value, results in operands if value.shape == first.shape
+        )
         outs = [first if in_place else self.destination(shape, element, read=reads)]
+        if outs[0] is first and self.kind == "memref" and p.chance(0.5):
+            outs = [self.alias(first)]
         if p.chance(0.15):
             outs.append(self.destination(shape, p.element(), read=reads))
+        maps = [results for _, results in operands] + [kept] * len(outs)
+        # A reduction may also write a result for each of its steps.
+        traces = reduces and p.chance(0.15)
+        if traces:
+            outs.append(self.destination([dim for dim, _ in loops], element, read=False))
+            maps.append([f"d{d}" for d in range(len(loops))])
 
         lanes = [p.new(value.element) for value in inputs + outs]
         for lane, value in zip(lanes, inputs + outs, strict=True):
             lane.bound, lane.positive = value.bound, value.positive
         leaves, accs = lanes[: len(inputs)], lanes[len(inputs) :]
-        maps = [results for _, results in operands] + [kept] * len(outs)
         kinds = ['"reduction"' if reduced else '"parallel"' for _, reduced in loops]
         head = (
             f"linalg.generic {{indexing_maps = [{join([affine_map(len(loops), m) for m in maps])}],"
@@ -183,9 +192,15 @@ class Generics:
             if p.chance(0.15):
                 position = f"linalg.index {p.random.randrange(len(loops))} : index"
                 leaves.append(p.define(p.new("index"), position))
+            if p.chance(0.1):
+                leaves.append(self.look_up(p.pick(leaves), element))
             count = math.prod(largest(dim) for dim, reduced in loops if reduced)
             if reduces:
-                yielded, ordered = self.combine(leaves, accs, count)
+                yielded, ordered = self.combine(leaves, accs[: len(accs) - traces], count)
+                if traces:
+                    running = p.pick([accs, yielded])[: p.pick([0, 1])]
+                    yielded.append(scalars.expression(p, element, leaves + running))
+                    yielded[-1].bound = math.inf
             else:
                 yielded = [scalars.expression(p, a.element, leaves + [a] * reads) for a in accs]
                 ordered = False
@@ -197,6 +212,27 @@ class Generics:
         self.keep(results[1:])
         return results[0]
 
+    def alias(self, array: Value) -> Value:
+        """Another argument with the memory of `array`, if that is an argument."""
+        p = self.p
+        numbers = [n for n, (value, _) in enumerate(p.arguments) if value is array]
+        if not numbers:
+            return array
+        # Later ops read only the one that is written, so that what is known of it holds.
+        p.scope[:] = [value for value in p.scope if value is not array]
+        alias = p.like(array)
+        alias.bound, array.bound, array.positive = array.bound, math.inf, False
+        p.arguments.append((alias, f"%{numbers[0]}"))
+        return alias
+
+    def look_up(self, key: Value, element: str) -> Value:
+        """An element of a table, from within a body."""
+        p = self.p
+        table = p.array_argument(self.kind, ["k+1"], element)
+        index = scalars.apply(p, "minui", scalars.convert(p, key, "index"), p.size("k"))
+        op = "tensor.extract" if self.kind == "tensor" else "memref.load"
+        return p.define(p.new(element), f"{op} {table}[{index}] : {table.type}", table.bound)
+
     def combine(
         self, leaves: list[Value], accs: list[Value], count: int
     ) -> tuple[list[Value], bool]:
@@ -205,6 +241,10 @@ class Generics:
         elements = [scalars.expression(p, acc.element, leaves) for acc in accs]
         if len(accs) > 1 and p.chance(0.5):
             return scalars.argmax(p, elements, accs), False
+        if p.chance(0.1):
+            for acc in accs:
+                acc.bound, acc.positive = math.inf, False
+            return [scalars.expression(p, a.element, [*accs, *elements]) for a in accs], True
         updated, ordered = [], p.chance(0.05)
         for acc, element in zip(accs, elements, strict=True):
             combiner = scalars.pick_combiner(p, acc.element)
