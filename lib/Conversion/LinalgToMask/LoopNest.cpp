@@ -73,12 +73,12 @@ Values mask::emitBySize(ImplicitLocOpBuilder &b, ArrayRef<Schedule> schedules,
                         Span lanes, int64_t limit, TypeRange results,
                         function_ref<Values(const Schedule &, Span)> emit) {
   const Schedule &first = schedules.front();
-  if (!first.isShort)
+  if (first.longest == 0)
     return emit(first, lanes);
   auto index = [&](int64_t value) -> Value {
     return arith::ConstantIndexOp::create(b, value);
   };
-  int64_t longest = first.steps[first.getLaneLoop()];
+  int64_t longest = first.longest;
   // Unsigned, so that an empty row fails too.
   Value fits = b.createOrFold<arith::CmpIOp>(
       arith::CmpIPredicate::ult,
@@ -90,9 +90,10 @@ Values mask::emitBySize(ImplicitLocOpBuilder &b, ArrayRef<Schedule> schedules,
                                              lanes.end, index(longest))});
       },
       [&] {
-        Span rest{lanes.begin, limit <= longest ? lanes.begin : lanes.end};
-        return emitBySize(b, schedules.drop_front(), rest, limit, results,
-                          emit);
+        // What is left is at most an empty row, which may still fill an output.
+        if (limit <= longest)
+          return emit(align(schedules.back(), 0), {lanes.begin, lanes.begin});
+        return emitBySize(b, schedules.drop_front(), lanes, limit, results, emit);
       });
 }
 
@@ -120,6 +121,11 @@ public:
     bool isInside = llvm::all_of(order, [&](unsigned loop) {
       return kernel.isReduced(loop) || emitter.isOpen(loop);
     });
+    // A short row is combined at once, and needs no partial results.
+    const Schedule &schedule = emitter.schedule;
+    if (schedule.isShort() && !emitter.isOpen(schedule.getLaneLoop()) &&
+        kernel.isReduced(schedule.getLaneLoop()))
+      isInside = false;
     if (isInside && !accumulators) {
       Values results =
           descend(emitter, order, tensors, startAccumulators(emitter, tensors));
@@ -135,14 +141,21 @@ public:
       emitter.hoistLoads();
     Values carried = tensors;
     carried.append(accumulators.value_or(Values()));
-    return emitLoop(emitter, order[0], spans[order[0]], carried,
-                    [&](TileEmitter &inner, ValueRange values) {
+    auto emitInside = [&](TileEmitter &inner, ValueRange values) {
                       std::optional<Values> inside;
                       if (accumulators)
                         inside = values.drop_front(tensors.size());
                       return descend(inner, order,
                                      values.take_front(tensors.size()), inside);
-                    });
+    };
+    Span span = spans[order[0]];
+    if (order.size() == 1 && schedule.alignment > 0)
+      if (Value head = emitter.findAlignedIndex(order[0])) {
+        head = arith::MinSIOp::create(b, head, span.end);
+        carried = emitLoop(emitter, order[0], {span.begin, head}, carried, emitInside);
+        span.begin = head;
+      }
+    return emitLoop(emitter, order[0], span, carried, emitInside);
   }
 
 private:

@@ -171,16 +171,15 @@ public:
     Kernel &kernel = *kernels[lead];
     int64_t lanes = getNaturalLanes(kernel, target);
     int64_t rows = target.getNumVectorRegisters() / 4;
-    SmallVector<Schedule> schedules;
-    auto add = [&](int64_t vectors, int64_t rowCount, bool isShort) {
-      Schedule &schedule = schedules.emplace_back(
-          getPlainSchedule(kernel, kernel.getNumLoops() - 1, vectors * lanes));
+    auto make = [&](int64_t vectors, int64_t rowCount) {
+      Schedule schedule = getPlainSchedule(kernel, kernel.getNumLoops() - 1, vectors * lanes);
       schedule.tile(kernel, shared - 1, rowCount);
-      schedule.isShort = isShort;
+      return schedule;
     };
+    SmallVector<Schedule> schedules{make(1, rows)};
     if (haveOneRowLength())
-      add(2, rows, /*isShort=*/true);
-    add(1, rows, /*isShort=*/false);
+      schedules = {limitTo(make(2, rows)), limitTo(make(1, rows), kLongRow * lanes),
+                   align(make(4, 1), lanes)};
     emitBySize(b, schedules, spans[lead].back(), kernel.limits.back(), {},
                [&](const Schedule &schedule, Span row) {
                  emitVersion(schedule, row);
@@ -214,7 +213,7 @@ private:
     return llvm::all_of(memory.getUsers(), [&](Operation *user) {
       return isa<memref::DeallocOp, memref::DimOp>(user) ||
              llvm::any_of(kernels, [&](Kernel *kernel) {
-               return kernel->op->isAncestor(user);
+               return kernel->op->isAncestor(user) || user->getBlock() == &kernel->body;
              });
     });
   }
@@ -255,7 +254,7 @@ private:
       if (!use.output || !written.insert(memory).second)
         continue;
       if (canHold(use, shared) ||
-          (schedule.isShort && canHold(use, shared + 1)))
+          (schedule.isShort() && canHold(use, shared + 1)))
         block.held[memory] = {};
       else if (temporaries.contains(memory))
         block.scratch[memory] = scratches.emplace_back(
@@ -263,7 +262,7 @@ private:
     }
 
     SmallVector<unsigned> order;
-    if (schedule.isShort)
+    if (schedule.isShort())
       order.push_back(shared);
     llvm::append_range(order, llvm::seq(shared));
     std::function<void(const TileEmitter &, ArrayRef<unsigned>)> descend =
@@ -295,6 +294,7 @@ private:
     if (hasLanes(kernel)) {
       schedule.steps[last] = model.steps[model.getLaneLoop()];
       schedule.tile(kernel, shared - 1, 1);
+ schedule.alignment = model.alignment;
     }
     schedule.steps[shared - 1] = model.steps[shared - 1];
     return schedule;

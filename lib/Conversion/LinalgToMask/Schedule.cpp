@@ -1,6 +1,8 @@
 #include "Schedule.h"
 
+#include "Mask/IR/Combiners.h"
 #include "Mask/IR/MaskOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::mask;
@@ -106,10 +108,18 @@ static void sink(const Kernel &kernel, Schedule &schedule, unsigned loop) {
       loop);
 }
 
-static Schedule makeShort(Schedule schedule) {
-  llvm::erase(schedule.order, schedule.getLaneLoop());
-  schedule.order.insert(schedule.order.begin(), schedule.getLaneLoop());
-  schedule.isShort = true;
+Schedule mask::limitTo(Schedule schedule, int64_t longest) {
+  unsigned lane = schedule.getLaneLoop();
+  schedule.longest = std::max(longest, schedule.steps[lane]);
+  if (schedule.isShort()) {
+    llvm::erase(schedule.order, lane);
+    schedule.order.insert(schedule.order.begin(), lane);
+  }
+  return schedule;
+}
+
+Schedule mask::align(Schedule schedule, int64_t lanes) {
+  schedule.alignment = lanes;
   return schedule;
 }
 
@@ -189,13 +199,35 @@ static bool canTile(const Kernel &kernel, unsigned loop) {
          static_cast<int64_t>(kernel.getCarryInputs().size()) <= accumulators;
 }
 
-/// How many vectors a step should take for the loop's own work not to count.
-static int64_t getUnrolling(const Kernel &kernel, int64_t most) {
+/// Roughly the instructions for the arithmetic of one vector along `lane`.
+static int64_t getWork(const Kernel &kernel, unsigned lane) {
   int64_t work = 0;
-  for (Operation &op : kernel.body)
-    work += op.getName().getDialectNamespace() == "math" ? 12 : 1;
-  auto fitting = llvm::bit_floor(static_cast<uint64_t>(96 / work));
+  for (Operation &op : kernel.body.without_terminator()) {
+    if (kernel.getSlope(op.getResult(0), lane) || kernel.loads.count(op.getResult(0)))
+      continue;
+    work += isa<math::MathDialect>(op.getDialect()) || mayTrap(&op) ? 12 : 1;
+  }
+  return work;
+}
+
+int64_t mask::getUnrolling(const Kernel &kernel, unsigned lane, int64_t most) {
+  int64_t work = getWork(kernel, lane);
+  for (const Access *access : getAccesses(kernel))
+    work += isScattered(kernel.getStride(*access, lane)) ? 32 : 1;
+  auto fitting = llvm::bit_floor(static_cast<uint64_t>(80 / work));
   return std::clamp<int64_t>(static_cast<int64_t>(fitting), 1, most);
+}
+
+bool mask::isBetterScalar(const Kernel &kernel, const Target &target) {
+  unsigned lane = *chooseLaneLoop(kernel, target);
+  if (kernel.hasReduction() || findTransposedLoop(kernel, lane))
+    return false;
+  // In a vector, a scattered element takes one more instruction, and one that
+  // competes for the shuffle unit; everything else takes almost none.
+  int64_t saved = getWork(kernel, lane);
+  for (const Access *access : getAccesses(kernel))
+    saved += isScattered(kernel.getStride(*access, lane)) ? -2 : 1;
+  return saved < 0;
 }
 
 /// Lanes that are reduced: rows share the shuffles that end the reduction.
@@ -208,15 +240,16 @@ static SmallVector<Schedule> scheduleRows(const Kernel &kernel, unsigned lane,
       schedule.tile(kernel, loop, size);
     return schedule;
   };
-  int64_t chains = getUnrolling(kernel, kChains);
+  int64_t chains = getUnrolling(kernel, lane, kChains);
   std::optional<unsigned> row = findInnermost(kernel, /*reduced=*/false, lane);
   if (!row)
-    return {makeShort(make(chains, {})), make(chains, {})};
+    return {limitTo(make(chains, {})), align(make(chains, {}), lanes)};
   if (std::optional<unsigned> other = findReuseLoop(kernel, lane, *row))
     return {make(1, {{*row, 4}, {*other, lanes < 16 ? 2 : 4}})};
   int64_t rows = std::max<int64_t>(chains, 4);
-  return {makeShort(make(std::max<int64_t>(chains / 2, 1), {{*row, rows}})),
-          make(std::max<int64_t>(chains / 4, 1), {{*row, 4}})};
+  return {limitTo(make(std::max<int64_t>(chains / 2, 1), {{*row, rows}})),
+          limitTo(make(1, {{*row, rows}}), kLongRow * lanes),
+          align(make(std::min<int64_t>(chains, 4), {}), lanes)};
 }
 
 static SmallVector<Schedule> scheduleFreely(const Kernel &kernel, unsigned lane,
@@ -235,7 +268,7 @@ static SmallVector<Schedule> scheduleFreely(const Kernel &kernel, unsigned lane,
     return {square};
   }
 
-  int64_t vectors = across ? 1 : getUnrolling(kernel, kChains);
+  int64_t vectors = across ? 1 : getUnrolling(kernel, lane, kChains);
   Schedule wide = getPlainSchedule(kernel, lane, vectors * lanes);
   if (kernel.hasReduction()) {
     // Narrow rows leave too few accumulators, so several steps meet first.
@@ -246,13 +279,13 @@ static SmallVector<Schedule> scheduleFreely(const Kernel &kernel, unsigned lane,
       return {wide};
     Schedule narrow = getPlainSchedule(kernel, lane, 4 * lanes);
     narrow.tile(kernel, *step, 4);
-    return {makeShort(narrow), wide};
+    return {limitTo(narrow), wide};
   }
   Schedule line =
       getPlainSchedule(kernel, lane, std::min<int64_t>(vectors, 4) * lanes);
-  if (!findInnermost(kernel, /*reduced=*/false, lane))
+  if (vectors == 1)
     return {line};
-  return {makeShort(wide), line};
+  return {limitTo(wide), align(line, lanes)};
 }
 
 SmallVector<Schedule> mask::chooseSchedules(const Kernel &kernel, unsigned lane,
@@ -263,7 +296,7 @@ SmallVector<Schedule> mask::chooseSchedules(const Kernel &kernel, unsigned lane,
       llvm::all_of(given.asArrayRef(), [](int64_t n) { return n == 0; }))
     return schedules;
 
-  Schedule schedule = schedules.back();
+  Schedule schedule = align(schedules.back(), 0);
   for (auto [loop, size] : llvm::enumerate(given.asArrayRef())) {
     bool isTiled = llvm::is_contained(schedule.tiled, loop);
     if (size == 0 || (!isTiled && (size == 1 || !canTile(kernel, loop))))

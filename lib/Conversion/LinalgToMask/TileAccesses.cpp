@@ -10,6 +10,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Interfaces/DataLayoutInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::mask;
@@ -37,17 +38,20 @@ void TileEmitter::hoistLoads() {
   }
 }
 
+static Value dot(ImplicitLocOpBuilder &b, Value sum, ValueRange indices, ValueRange strides) {
+  for (auto [index, stride] : llvm::zip(indices, strides))
+    sum = b.createOrFold<arith::AddIOp>(b.createOrFold<arith::MulIOp>(index, stride), sum);
+  return sum;
+}
+
 TileEmitter::Window TileEmitter::makeView(const Access &access,
                                           ArrayRef<unsigned> loops,
                                           Window origin) {
   auto layout = memref::ExtractStridedMetadataOp::create(b, origin.memory);
   SmallVector<Value> strides = getValueOrCreateConstantIndexOp(
       b, b.getLoc(), layout.getConstifiedMixedStrides());
-  auto dot = [&](Value sum, ValueRange factors) {
-    for (auto [factor, stride] : llvm::zip(factors, strides))
-      sum = b.createOrFold<arith::AddIOp>(
-          b.createOrFold<arith::MulIOp>(factor, stride), sum);
-    return getAsOpFoldResult(sum);
+  auto locate = [&](Value start, ValueRange indices) {
+    return getAsOpFoldResult(dot(b, start, indices, strides));
   };
   Value zero = arith::ConstantIndexOp::create(b, 0);
 
@@ -60,13 +64,12 @@ TileEmitter::Window TileEmitter::makeView(const Access &access,
       std::swap(loop, window.loops.back());
   SmallVector<OpFoldResult> steps;
   for (unsigned loop : window.loops)
-    steps.push_back(dot(
-        zero, llvm::map_to_vector(access.indices, [&](Value index) -> Value {
+    steps.push_back(locate(zero, llvm::map_to_vector(access.indices, [&](Value index) -> Value {
           return arith::ConstantIndexOp::create(
               b, kernel.getSlope(index, loop).value_or(0));
         })));
   window.memory = memref::ReinterpretCastOp::create(
-      b, layout.getBaseBuffer(), dot(layout.getOffset(), origin.offsets),
+      b, layout.getBaseBuffer(), locate(layout.getOffset(), origin.offsets),
       getAsOpFoldResult(getSizes(window.loops)), steps);
   return window;
 }
@@ -99,6 +102,46 @@ TileEmitter::findWindow(const Access &access, ArrayRef<unsigned> loops) {
   if (isa<MemRefType>(access.memory.getType()))
     return makeView(access, loops, window);
   return std::nullopt;
+}
+
+Value TileEmitter::findAlignedIndex(unsigned loop) const {
+  // A store across two cache lines costs more than a load, and what changes in
+  // the most loops comes from furthest away.
+  const Access *best = nullptr;
+  int64_t most = 0;
+  auto consider = [&](const Access &access, int64_t weight) {
+    weight += llvm::count_if(llvm::seq(kernel.getNumLoops()), [&](unsigned each) {
+      return kernel.varies(access, each);
+    });
+    if (weight > most && kernel.getStride(access, loop) == 1 && !access.guard &&
+        isa<MemRefType>(access.memory.getType()) &&
+        llvm::all_of(access.indices, [&](Value index) { return isLinear(index); })) {
+      most = weight;
+      best = &access;
+    }
+  };
+  for (const Output &output : kernel.outputs)
+    consider(output, 1);
+  for (const auto &load : kernel.loads)
+    if (load.second.isOperand)
+      consider(load.second, 0);
+  if (!best)
+    return nullptr;
+
+  auto index = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(b, value);
+  };
+  TileEmitter atStart = *this;
+  atStart.enter(loop, {index(0), nullptr});
+  Window window = *atStart.findWindow(*best, {});
+  auto layout = memref::ExtractStridedMetadataOp::create(b, window.memory);
+  int64_t bytes = DataLayout().getTypeSize(getElementTypeOrSelf(window.memory));
+  Value position = arith::DivUIOp::create(
+      b, memref::ExtractAlignedPointerAsIndexOp::create(b, window.memory), index(bytes));
+  position = dot(b, arith::AddIOp::create(b, position, layout.getOffset()),
+                 window.offsets, layout.getStrides());
+  return arith::AndIOp::create(b, arith::SubIOp::create(b, index(0), position),
+                               index(schedule.alignment - 1));
 }
 
 Value TileEmitter::reorder(Value tile, ArrayRef<unsigned> from,

@@ -5,6 +5,7 @@
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/IR/Remarks.h"
 
 using namespace mlir;
 using namespace mlir::mask;
@@ -139,7 +140,15 @@ static bool emitByStrides(ImplicitLocOpBuilder &b, Kernel &kernel,
         emitVariant(b, cast<linalg::LinalgOp>(dense), kernel, target);
         return Values();
       },
-      [&] { return emitSchedules(b, kernel, target); });
+      [&] {
+        if (kernel.outputs.size() > 1 || kernel.outputs[0].initial ||
+            !isBetterScalar(kernel, target))
+          return emitSchedules(b, kernel, target);
+        remark::analysis(b.getLoc(), remark::RemarkOpts::name("Vectorize").category("mask"))
+            << remark::reason("scalar loops are faster where a stride is not 1");
+        b.clone(*kernel.op);
+        return Values();
+      });
   return true;
 }
 

@@ -75,7 +75,7 @@ static Value clean(ImplicitLocOpBuilder &b, ReduceOp op, Value input,
 }
 
 /// Moves `op` behind `loop`, where it takes the partial results.
-static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction) {
+static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction, DenseSet<Operation *> &hoisted) {
   ImplicitLocOpBuilder b(op.getLoc(), loop);
   auto argument = cast<BlockArgument>(op.getInits()[0]);
   OpOperand *init = loop.getTiedLoopInit(argument);
@@ -83,7 +83,20 @@ static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction) {
   TileType type = op.getTileType();
   Value neutral = arith::ConstantOp::create(b, reduction.neutral);
   Value first = init->get();
-  init->set(start(b, op, type, first, neutral));
+  // A loop may go on with the partial results of the one before it.
+  auto earlier = first.getDefiningOp<ReduceOp>();
+  if (earlier && hoisted.contains(earlier) && first.hasOneUse() &&
+      earlier->getBlock() == loop->getBlock() && earlier.getTileType() == type &&
+      earlier.getDimensions() == op.getDimensions() &&
+      OperationEquivalence::isRegionEquivalentTo(
+          &earlier.getRegion(), &op.getRegion(), OperationEquivalence::IgnoreLocations)) {
+    init->set(earlier.getInputs()[0]);
+    first = earlier.getInits()[0];
+    hoisted.erase(earlier);
+    earlier.erase();
+  } else {
+    init->set(start(b, op, type, first, neutral));
+  }
   argument.setType(type);
   result.setType(type);
 
@@ -101,6 +114,7 @@ static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction) {
   op.getInitsMutable().assign(first);
   op.getMaskMutable().clear();
   op.removeMaskDimsAttr();
+ hoisted.insert(op);
 }
 
 namespace {
@@ -113,11 +127,12 @@ struct HoistAccumulators
           op.getDimensions().back() == op.getTileType().getRank() - 1)
         ops.push_back(op);
     });
-    for (ReduceOp op : ops) {
+    DenseSet<Operation *> hoisted;
+ for (ReduceOp op : ops) {
       SmallVector<Reduction> reductions = matchReductions(op);
       auto getLoop = [&] { return dyn_cast<scf::ForOp>(op->getParentOp()); };
       while (!reductions.empty() && getLoop() && carries(getLoop(), op))
-        hoist(getLoop(), op, reductions[0]);
+        hoist(getLoop(), op, reductions[0], hoisted);
     }
   }
 };
