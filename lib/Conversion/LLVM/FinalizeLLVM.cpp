@@ -25,14 +25,19 @@ static void describeTarget(LLVM::LLVMFuncOp function, const Target &target) {
     function.setVscaleRangeAttr(LLVM::VScaleRangeAttr::get(
         context, b.getI32IntegerAttr(spec.vectorBits / 128),
         b.getI32IntegerAttr(16)));
-  if (!target.getTriple().isX86())
-    return;
-  std::string bits = std::to_string(spec.vectorBits);
-  function.setPreferVectorWidth(bits);
+
   SmallVector<Attribute> passthrough;
   if (ArrayAttr existing = function.getPassthroughAttr())
     llvm::append_range(passthrough, existing);
-  passthrough.push_back(b.getStrArrayAttr({"min-legal-vector-width", bits}));
+  // LLVM would turn a loop over a short row into a call, and spill around it.
+  for (StringRef name :
+       {"no-builtin-memcpy", "no-builtin-memmove", "no-builtin-memset"})
+    passthrough.push_back(b.getStringAttr(name));
+  if (target.getTriple().isX86()) {
+    std::string bits = std::to_string(spec.vectorBits);
+    function.setPreferVectorWidth(bits);
+    passthrough.push_back(b.getStrArrayAttr({"min-legal-vector-width", bits}));
+  }
   function.setPassthroughAttr(b.getArrayAttr(passthrough));
 }
 

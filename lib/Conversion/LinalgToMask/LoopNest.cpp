@@ -69,6 +69,13 @@ Values mask::emitChoice(ImplicitLocOpBuilder &b, Value condition,
   return branch.getResults();
 }
 
+Value mask::emitIsUpTo(ImplicitLocOpBuilder &b, Value size, int64_t most) {
+  return b.createOrFold<arith::CmpIOp>(
+      arith::CmpIPredicate::ult,
+      b.createOrFold<arith::SubIOp>(size, arith::ConstantIndexOp::create(b, 1)),
+      arith::ConstantIndexOp::create(b, most));
+}
+
 Values mask::emitBySize(ImplicitLocOpBuilder &b, ArrayRef<Schedule> schedules,
                         Span lanes, int64_t limit, TypeRange results,
                         function_ref<Values(const Schedule &, Span)> emit) {
@@ -79,12 +86,8 @@ Values mask::emitBySize(ImplicitLocOpBuilder &b, ArrayRef<Schedule> schedules,
     return arith::ConstantIndexOp::create(b, value);
   };
   int64_t longest = first.longest;
-  // Unsigned, so that an empty row fails too.
-  Value fits = b.createOrFold<arith::CmpIOp>(
-      arith::CmpIPredicate::ult,
-      b.createOrFold<arith::SubIOp>(lanes.end, index(1)), index(longest));
   return emitChoice(
-      b, fits, results,
+      b, emitIsUpTo(b, lanes.end, longest), results,
       [&] {
         return emit(first, {lanes.begin, b.createOrFold<arith::MinSIOp>(
                                              lanes.end, index(longest))});
@@ -93,7 +96,8 @@ Values mask::emitBySize(ImplicitLocOpBuilder &b, ArrayRef<Schedule> schedules,
         // What is left is at most an empty row, which may still fill an output.
         if (limit <= longest)
           return emit(align(schedules.back(), 0), {lanes.begin, lanes.begin});
-        return emitBySize(b, schedules.drop_front(), lanes, limit, results, emit);
+        return emitBySize(b, schedules.drop_front(), lanes, limit, results,
+                          emit);
       });
 }
 
@@ -142,17 +146,17 @@ public:
     Values carried = tensors;
     carried.append(accumulators.value_or(Values()));
     auto emitInside = [&](TileEmitter &inner, ValueRange values) {
-                      std::optional<Values> inside;
-                      if (accumulators)
-                        inside = values.drop_front(tensors.size());
-                      return descend(inner, order,
-                                     values.take_front(tensors.size()), inside);
+      std::optional<Values> inside;
+      if (accumulators)
+        inside = values.drop_front(tensors.size());
+      return descend(inner, order, values.take_front(tensors.size()), inside);
     };
     Span span = spans[order[0]];
     if (order.size() == 1 && schedule.alignment > 0)
       if (Value head = emitter.findAlignedIndex(order[0])) {
         head = arith::MinSIOp::create(b, head, span.end);
-        carried = emitLoop(emitter, order[0], {span.begin, head}, carried, emitInside);
+        carried = emitLoop(emitter, order[0], {span.begin, head}, carried,
+                           emitInside);
         span.begin = head;
       }
     return emitLoop(emitter, order[0], span, carried, emitInside);

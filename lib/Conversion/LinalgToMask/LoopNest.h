@@ -40,11 +40,22 @@ Values emitChoice(ImplicitLocOpBuilder &b, Value condition, TypeRange results,
                   function_ref<Values()> ifTrue,
                   function_ref<Values()> ifFalse);
 
-/// Emits `emit(k, span)` for the first of `schedules` that suits the size of
-/// their lane loop.
+/// Whether `size` lies between 1 and `most`.
+Value emitIsUpTo(ImplicitLocOpBuilder &b, Value size, int64_t most);
+
+/// Emits `emit(schedule, span)` for the first of `schedules` that suits the
+/// size of their lane loop.
 Values emitBySize(ImplicitLocOpBuilder &b, ArrayRef<Schedule> schedules,
                   Span lanes, int64_t limit, TypeRange results,
                   function_ref<Values(const Schedule &, Span)> emit);
+
+/// Whether the kernel is elementwise on rows that lie end to end, but for
+/// operands that are the same in every row.
+bool canWalkFlat(Kernel &kernel);
+
+/// Emits such a kernel as one long row if its rows are short, else `otherwise`.
+void emitFlatWalk(ImplicitLocOpBuilder &b, Kernel &kernel, ArrayRef<Span> spans,
+                  const Target &target, function_ref<Values()> otherwise);
 
 /// Emits a large contraction: a panel of its right operand at a time is copied
 /// to scratch memory, and used for all rows.

@@ -172,13 +172,15 @@ public:
     int64_t lanes = getNaturalLanes(kernel, target);
     int64_t rows = target.getNumVectorRegisters() / 4;
     auto make = [&](int64_t vectors, int64_t rowCount) {
-      Schedule schedule = getPlainSchedule(kernel, kernel.getNumLoops() - 1, vectors * lanes);
+      Schedule schedule =
+          getPlainSchedule(kernel, kernel.getNumLoops() - 1, vectors * lanes);
       schedule.tile(kernel, shared - 1, rowCount);
       return schedule;
     };
     SmallVector<Schedule> schedules{make(1, rows)};
     if (haveOneRowLength())
-      schedules = {limitTo(make(2, rows)), limitTo(make(1, rows), kLongRow * lanes),
+      schedules = {limitTo(make(16 / rows, rows)),
+                   limitTo(make(1, 8), kLongRow * lanes),
                    align(make(4, 1), lanes)};
     emitBySize(b, schedules, spans[lead].back(), kernel.limits.back(), {},
                [&](const Schedule &schedule, Span row) {
@@ -213,7 +215,8 @@ private:
     return llvm::all_of(memory.getUsers(), [&](Operation *user) {
       return isa<memref::DeallocOp, memref::DimOp>(user) ||
              llvm::any_of(kernels, [&](Kernel *kernel) {
-               return kernel->op->isAncestor(user) || user->getBlock() == &kernel->body;
+               return kernel->op->isAncestor(user) ||
+                      user->getBlock() == &kernel->body;
              });
     });
   }
@@ -294,7 +297,7 @@ private:
     if (hasLanes(kernel)) {
       schedule.steps[last] = model.steps[model.getLaneLoop()];
       schedule.tile(kernel, shared - 1, 1);
- schedule.alignment = model.alignment;
+      schedule.alignment = model.alignment;
     }
     schedule.steps[shared - 1] = model.steps[shared - 1];
     return schedule;

@@ -203,7 +203,8 @@ static bool canTile(const Kernel &kernel, unsigned loop) {
 static int64_t getWork(const Kernel &kernel, unsigned lane) {
   int64_t work = 0;
   for (Operation &op : kernel.body.without_terminator()) {
-    if (kernel.getSlope(op.getResult(0), lane) || kernel.loads.count(op.getResult(0)))
+    if (kernel.getSlope(op.getResult(0), lane) ||
+        kernel.loads.count(op.getResult(0)))
       continue;
     work += isa<math::MathDialect>(op.getDialect()) || mayTrap(&op) ? 12 : 1;
   }
@@ -285,7 +286,11 @@ static SmallVector<Schedule> scheduleFreely(const Kernel &kernel, unsigned lane,
       getPlainSchedule(kernel, lane, std::min<int64_t>(vectors, 4) * lanes);
   if (vectors == 1)
     return {line};
-  return {limitTo(wide), align(line, lanes)};
+  SmallVector<Schedule> schedules{limitTo(line, kLongRow * lanes),
+                                  align(line, lanes)};
+  if (findInnermost(kernel, /*reduced=*/false, lane))
+    schedules.insert(schedules.begin(), limitTo(wide));
+  return schedules;
 }
 
 SmallVector<Schedule> mask::chooseSchedules(const Kernel &kernel, unsigned lane,

@@ -25,8 +25,8 @@ struct Schedule {
   int64_t alignment = 0;
 
   unsigned getLaneLoop() const { return tiled.back(); }
-  /// Whether the lane loop runs just once. It then comes first, so that its edge
-  /// is settled outside the other loops.
+  /// Whether the lane loop runs just once. It then comes first, so that its
+  /// edge is settled outside the other loops.
   bool isShort() const { return longest == steps[getLaneLoop()]; }
   /// Adds `loop` as the tile's first dimension.
   void tile(const Kernel &kernel, unsigned loop, int64_t size);

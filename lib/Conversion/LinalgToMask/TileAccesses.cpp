@@ -38,9 +38,11 @@ void TileEmitter::hoistLoads() {
   }
 }
 
-static Value dot(ImplicitLocOpBuilder &b, Value sum, ValueRange indices, ValueRange strides) {
+static Value dot(ImplicitLocOpBuilder &b, Value sum, ValueRange indices,
+                 ValueRange strides) {
   for (auto [index, stride] : llvm::zip(indices, strides))
-    sum = b.createOrFold<arith::AddIOp>(b.createOrFold<arith::MulIOp>(index, stride), sum);
+    sum = b.createOrFold<arith::AddIOp>(
+        b.createOrFold<arith::MulIOp>(index, stride), sum);
   return sum;
 }
 
@@ -64,7 +66,8 @@ TileEmitter::Window TileEmitter::makeView(const Access &access,
       std::swap(loop, window.loops.back());
   SmallVector<OpFoldResult> steps;
   for (unsigned loop : window.loops)
-    steps.push_back(locate(zero, llvm::map_to_vector(access.indices, [&](Value index) -> Value {
+    steps.push_back(locate(
+        zero, llvm::map_to_vector(access.indices, [&](Value index) -> Value {
           return arith::ConstantIndexOp::create(
               b, kernel.getSlope(index, loop).value_or(0));
         })));
@@ -110,12 +113,14 @@ Value TileEmitter::findAlignedIndex(unsigned loop) const {
   const Access *best = nullptr;
   int64_t most = 0;
   auto consider = [&](const Access &access, int64_t weight) {
-    weight += llvm::count_if(llvm::seq(kernel.getNumLoops()), [&](unsigned each) {
-      return kernel.varies(access, each);
-    });
+    weight +=
+        llvm::count_if(llvm::seq(kernel.getNumLoops()), [&](unsigned each) {
+          return kernel.varies(access, each);
+        });
     if (weight > most && kernel.getStride(access, loop) == 1 && !access.guard &&
         isa<MemRefType>(access.memory.getType()) &&
-        llvm::all_of(access.indices, [&](Value index) { return isLinear(index); })) {
+        llvm::all_of(access.indices,
+                     [&](Value index) { return isLinear(index); })) {
       most = weight;
       best = &access;
     }
@@ -137,7 +142,8 @@ Value TileEmitter::findAlignedIndex(unsigned loop) const {
   auto layout = memref::ExtractStridedMetadataOp::create(b, window.memory);
   int64_t bytes = DataLayout().getTypeSize(getElementTypeOrSelf(window.memory));
   Value position = arith::DivUIOp::create(
-      b, memref::ExtractAlignedPointerAsIndexOp::create(b, window.memory), index(bytes));
+      b, memref::ExtractAlignedPointerAsIndexOp::create(b, window.memory),
+      index(bytes));
   position = dot(b, arith::AddIOp::create(b, position, layout.getOffset()),
                  window.offsets, layout.getStrides());
   return arith::AndIOp::create(b, arith::SubIOp::create(b, index(0), position),

@@ -59,8 +59,9 @@ public:
 
   /// The tiled loops that the access depends on, in the tile's order.
   SmallVector<unsigned> getLoops(const Access &access) const;
-  /// The first index of `loop`, the only one not yet entered, at which the access
-  /// that matters most is aligned as the schedule asks. Null if none can be.
+  /// The first index of `loop`, the only one not yet entered, at which the
+  /// access that matters most is aligned as the schedule asks. Null if none can
+  /// be.
   Value findAlignedIndex(unsigned loop) const;
   Part load(const Access &access);
   /// Returns the new tensor, or null for a memref.

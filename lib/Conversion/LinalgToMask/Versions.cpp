@@ -14,15 +14,21 @@ static Values emitSchedules(ImplicitLocOpBuilder &b, Kernel &kernel,
                             const Target &target) {
   SmallVector<Span> spans = getSpans(b, kernel);
   unsigned lane = *chooseLaneLoop(kernel, target);
+  SmallVector<Schedule> schedules = chooseSchedules(kernel, lane, target);
   auto emitDirect = [&] {
-    return emitBySize(b, chooseSchedules(kernel, lane, target), spans[lane],
-                      kernel.limits[lane], kernel.op->getResultTypes(),
+    return emitBySize(b, schedules, spans[lane], kernel.limits[lane],
+                      kernel.op->getResultTypes(),
                       [&](const Schedule &schedule, Span lanes) {
                         SmallVector<Span> cut = spans;
                         cut[lane] = lanes;
                         return emitNest(TileEmitter(b, kernel, schedule), cut);
                       });
   };
+  if (canWalkFlat(kernel)) {
+
+    emitFlatWalk(b, kernel, spans, target, emitDirect);
+    return {};
+  }
   std::optional<Contraction> contraction = matchContraction(kernel);
   if (!contraction || !kernel.op.hasPureBufferSemantics() ||
       kernel.op->hasAttr(kTileSizesAttr))
@@ -144,8 +150,10 @@ static bool emitByStrides(ImplicitLocOpBuilder &b, Kernel &kernel,
         if (kernel.outputs.size() > 1 || kernel.outputs[0].initial ||
             !isBetterScalar(kernel, target))
           return emitSchedules(b, kernel, target);
-        remark::analysis(b.getLoc(), remark::RemarkOpts::name("Vectorize").category("mask"))
-            << remark::reason("scalar loops are faster where a stride is not 1");
+        remark::analysis(b.getLoc(),
+                         remark::RemarkOpts::name("Vectorize").category("mask"))
+            << remark::reason(
+                   "scalar loops are faster where a stride is not 1");
         b.clone(*kernel.op);
         return Values();
       });

@@ -243,6 +243,15 @@ void mask::lower(Lowering &b, StoreOp op) {
   std::optional<Grid> extra = b.getExtraMask(op, box, lanes);
   Rows rows(b, op, box, /*repeatLast=*/false);
 
+  // The last, partial vectors of the rows that surely exist go together.
+  SmallVector<Value> edgePositions;
+  SmallVector<Value> edgeVectors;
+  int64_t edge = (box.extents.back().max - 1) / lanes;
+  Length edgeCount = b.countFrom(edge * lanes, lanes, box.extents.back());
+  bool sharesEdge =
+      rows.knownStride == 1 && !extra &&
+      !rows.memory.prefersMask(AccessKind::MaskedStore, edgeCount, lanes);
+
   forEachValidRow(b, grid, [&](int64_t row, int64_t column) {
     auto getPosition = [&](int64_t lane) {
       return b.add(rows.positions[row],
@@ -254,8 +263,11 @@ void mask::lower(Lowering &b, StoreOp op) {
       return b.both(b.maskFirst(count, lanes),
                     extra ? extra->at(row, column) : Value());
     };
-    if (rows.knownStride == 1 && !extra)
-      rows.memory.storeFirst(getPosition(0), count, vector);
+    if (sharesEdge && column == edge && b.getBlock() == op->getBlock()) {
+      edgePositions.push_back(getPosition(0));
+      edgeVectors.push_back(vector);
+    } else if (rows.knownStride == 1 && !extra)
+      rows.memory.storeFirst({getPosition(0)}, count, {vector});
     else if (rows.knownStride == 1)
       rows.memory.storeMasked(getPosition(0), getMask(), vector);
     else if (rows.knownStride == -1)
@@ -265,6 +277,8 @@ void mask::lower(Lowering &b, StoreOp op) {
     else
       storeLaneByLane(b, rows.memory, grid, extra, row, column, getPosition);
   });
+  if (!edgeVectors.empty())
+    rows.memory.storeFirst(edgePositions, edgeCount, edgeVectors);
 }
 
 /// Where the lanes of a gather or scatter are: the indices that they share give

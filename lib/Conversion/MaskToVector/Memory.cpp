@@ -109,21 +109,6 @@ Value Memory::loadByHalves(Value position, Value count, int64_t lanes) {
   })[0];
 }
 
-/// Stores `count % lanes` elements.
-void Memory::storeByHalves(Value position, Value count, Value vector) {
-  for (int64_t half = countLanes(vector) / 2; half > 0; half /= 2) {
-    Value low = b.shuffle(vector, vector, half, [](int64_t k) { return k; });
-    SmallVector<Value> next = b.guard(isSet(count, half), {position, low}, [&] {
-      vector::StoreOp::create(b, low, line, position);
-      return SmallVector<Value>{
-          b.add(position, half),
-          b.shuffle(vector, vector, half, [&](int64_t k) { return half + k; })};
-    });
-    position = next[0];
-    vector = next[1];
-  }
-}
-
 Value Memory::loadFirst(Value position, const Length &count, int64_t lanes) {
   if (prefersMask(AccessKind::MaskedLoad, count, lanes))
     return loadMasked(position, b.maskFirst(count, lanes), lanes);
@@ -136,14 +121,33 @@ Value Memory::loadFirst(Value position, const Length &count, int64_t lanes) {
   return part;
 }
 
-void Memory::storeFirst(Value position, const Length &count, Value vector) {
-  int64_t lanes = countLanes(vector);
-  if (prefersMask(AccessKind::MaskedStore, count, lanes))
-    return storeMasked(position, b.maskFirst(count, lanes), vector);
-  storeByHalves(position, count.value, vector);
+void Memory::storeFirst(SmallVector<Value> positions, const Length &count,
+                        SmallVector<Value> vectors) {
+  int64_t lanes = countLanes(vectors[0]);
+  auto storeAll = [&](Value skipped, Value mask, ValueRange parts) {
+    for (auto [position, part] : llvm::zip(positions, parts))
+      storeMasked(b.add(position, skipped), mask, part);
+    return SmallVector<Value>();
+  };
+  if (prefersMask(AccessKind::MaskedStore, count, lanes)) {
+    storeAll(b.index(0), b.maskFirst(count, lanes), vectors);
+    return;
+  }
   if (count.max == lanes)
-    b.guard(isSet(count.value, lanes), {}, [&] {
-      storeMasked(position, nullptr, vector);
-      return SmallVector<Value>();
+    b.guard(isSet(count.value, lanes), {},
+            [&] { return storeAll(b.index(0), nullptr, vectors); });
+  for (int64_t half = lanes / 2; half > 0; half /= 2) {
+    auto takeHalves = [&](int64_t start) {
+      return llvm::map_to_vector(vectors, [&](Value vector) {
+        return b.shuffle(vector, vector, half,
+                         [&](int64_t k) { return start + k; });
+      });
+    };
+    SmallVector<Value> low = takeHalves(0);
+    vectors = b.guard(isSet(count.value, half), low, [&] {
+      storeAll(b.createOrFold<arith::AndIOp>(count.value, b.index(-2 * half)),
+               nullptr, low);
+      return takeHalves(half);
     });
+  }
 }

@@ -19,10 +19,14 @@ public:
   Value getStride(int64_t dim) const { return strides[dim]; }
   /// Whether neighbours in memory can be moved as one vector.
   bool hasVectorLayout() const;
+  /// Whether the first `count` of `lanes` move in one access, not by halves.
+  bool prefersMask(AccessKind kind, const Length &count, int64_t lanes) const;
 
   /// The first `count` of `lanes` consecutive elements.
   Value loadFirst(Value position, const Length &count, int64_t lanes);
-  void storeFirst(Value position, const Length &count, Value vector);
+  /// The same for several rows, which share the branches that it may take.
+  void storeFirst(SmallVector<Value> positions, const Length &count,
+                  SmallVector<Value> vectors);
   Value loadMasked(Value position, Value mask, int64_t lanes);
   void storeMasked(Value position, Value mask, Value vector);
 
@@ -32,9 +36,8 @@ public:
   Value gather(Value position, Value distances, Value mask);
 
 private:
-  bool prefersMask(AccessKind kind, const Length &count, int64_t lanes) const;
   Value loadByHalves(Value position, Value count, int64_t lanes);
-  void storeByHalves(Value position, Value count, Value vector);
+
   Value isSet(Value count, int64_t bit);
 
   GridBuilder &b;

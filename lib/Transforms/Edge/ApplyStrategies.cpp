@@ -79,7 +79,8 @@ static Decision decide(const RaggedLoop &ragged, Strategy option,
        {Strategy::PadMask, padObstacle}}};
   Strategy request = getRequest(ragged, option);
   for (Candidate &candidate : candidates) {
-    candidate.cost = getEdgeCost(ragged, candidate.strategy, extents, target);
+    candidate.cost =
+        getEdgeCost(ragged, candidate.strategy, plan, extents, target);
     if (candidate.strategy == request && !candidate.obstacle.empty())
       remark::missed(ragged.loop.getLoc(), getRemarkOptions())
           << remark::reason("'{0}' is not legal here: {1}",

@@ -77,7 +77,8 @@ static AccessCosts getAccessCosts(const RaggedLoop &ragged,
 }
 
 double mask::getEdgeCost(const RaggedLoop &ragged, Strategy strategy,
-                         const ExtentAnalysis &extents, const Target &target) {
+                         const OverlapPlan &plan, const ExtentAnalysis &extents,
+                         const Target &target) {
   AccessCosts accesses = getAccessCosts(ragged, extents, target);
   double work = 0;
   for (auto [op, dim] : ragged.cutOps)
@@ -104,7 +105,9 @@ double mask::getEdgeCost(const RaggedLoop &ragged, Strategy strategy,
   case Strategy::Mask:
     return trips * accesses.masked + work * idle + 2;
   case Strategy::Overlap:
-    return work * idle + 2 + (ragged.granule < ragged.step ? versions : 0);
+    // Only a remainder of one vector may have nowhere to move back to.
+    return versions + 0.5 + (ragged.granule == 1 ? work / 2 : 0) +
+           (plan.reachesBack ? 0 : accesses.partial / count);
   case Strategy::Pad:
     return work * idle + accesses.copied + 1;
   case Strategy::PadMask:

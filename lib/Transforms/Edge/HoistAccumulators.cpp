@@ -75,7 +75,8 @@ static Value clean(ImplicitLocOpBuilder &b, ReduceOp op, Value input,
 }
 
 /// Moves `op` behind `loop`, where it takes the partial results.
-static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction, DenseSet<Operation *> &hoisted) {
+static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction,
+                  DenseSet<Operation *> &hoisted) {
   ImplicitLocOpBuilder b(op.getLoc(), loop);
   auto argument = cast<BlockArgument>(op.getInits()[0]);
   OpOperand *init = loop.getTiedLoopInit(argument);
@@ -86,10 +87,12 @@ static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction, Dens
   // A loop may go on with the partial results of the one before it.
   auto earlier = first.getDefiningOp<ReduceOp>();
   if (earlier && hoisted.contains(earlier) && first.hasOneUse() &&
-      earlier->getBlock() == loop->getBlock() && earlier.getTileType() == type &&
+      earlier->getBlock() == loop->getBlock() &&
+      earlier.getTileType() == type &&
       earlier.getDimensions() == op.getDimensions() &&
       OperationEquivalence::isRegionEquivalentTo(
-          &earlier.getRegion(), &op.getRegion(), OperationEquivalence::IgnoreLocations)) {
+          &earlier.getRegion(), &op.getRegion(),
+          OperationEquivalence::IgnoreLocations)) {
     init->set(earlier.getInputs()[0]);
     first = earlier.getInits()[0];
     hoisted.erase(earlier);
@@ -114,7 +117,7 @@ static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction, Dens
   op.getInitsMutable().assign(first);
   op.getMaskMutable().clear();
   op.removeMaskDimsAttr();
- hoisted.insert(op);
+  hoisted.insert(op);
 }
 
 namespace {
@@ -128,7 +131,7 @@ struct HoistAccumulators
         ops.push_back(op);
     });
     DenseSet<Operation *> hoisted;
- for (ReduceOp op : ops) {
+    for (ReduceOp op : ops) {
       SmallVector<Reduction> reductions = matchReductions(op);
       auto getLoop = [&] { return dyn_cast<scf::ForOp>(op->getParentOp()); };
       while (!reductions.empty() && getLoop() && carries(getLoop(), op))

@@ -1,4 +1,4 @@
-// Moves the last tile back to end at the edge. That repeats some elements in
+// Moves the last vector back to end at the edge. That repeats some elements in
 // other lanes, so no result may depend on the lane that computes it, and a
 // second visit must change nothing.
 
@@ -8,6 +8,7 @@
 #include "Mask/Analysis/Domain.h"
 #include "Mask/Analysis/Reduction.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/SetOperations.h"
 
@@ -127,10 +128,11 @@ static StringRef findLaneDependence(const RaggedLoop &ragged,
       return "a result depends on its place in the tile";
   }
   WalkResult opaque = ragged.loop.getBody()->walk([&](Operation *op) {
+    if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+      return WalkResult::interrupt();
     bool isClear = isa<StoreOp>(op)
                        ? cutOps.contains(op)
-                       : hasDomain(op) ||
-                             isa<scf::SCFDialect>(op->getDialect()) ||
+                       : hasDomain(op) || isa<scf::ForOp, scf::IfOp>(op) ||
                              (llvm::none_of(op->getOperandTypes(),
                                             llvm::IsaPred<TileType>) &&
                               wouldOpBeTriviallyDead(op)) ||
@@ -144,78 +146,162 @@ static StringRef findLaneDependence(const RaggedLoop &ragged,
   return {};
 }
 
+/// Whether running an element again, after it was stored, changes nothing.
+static bool canRepeat(scf::ForOp loop) {
+  SmallVector<Value> written;
+  SmallVector<Value> read;
+  loop.getBody()->walk([&](MemoryEffectOpInterface op) {
+    for (Value operand : op->getOperands()) {
+      if (op.getEffectOnValue<MemoryEffects::Write>(operand))
+        written.push_back(operand);
+      if (op.getEffectOnValue<MemoryEffects::Read>(operand))
+        read.push_back(operand);
+    }
+  });
+  return (written.size() <= 1 || loop->hasAttr(kIndependentAttr)) &&
+         llvm::none_of(written, [&](Value memory) {
+           return llvm::any_of(
+               read, [&](Value other) { return mayAlias(memory, other); });
+         });
+}
+
 OverlapPlan mask::planOverlap(const RaggedLoop &ragged,
                               const ExtentAnalysis &extents) {
   if (StringRef obstacle = findPeelObstacle(ragged); !obstacle.empty())
     return {obstacle};
   if (!ragged.isSimple())
     return {"the loop's end is not the only limit of its tiles"};
-  if (ragged.getLength().max <= ragged.step)
-    return {"there is no full tile to overlap"};
+  if (ragged.getLength().max <= std::min(ragged.granule, ragged.step))
+    return {"there is no full vector to overlap"};
   if (StringRef obstacle = findLaneDependence(ragged, extents);
       !obstacle.empty())
     return {obstacle};
+  bool repeats = canRepeat(ragged.loop);
+  if (!repeats &&
+      (ragged.loop.getNumResults() > 0 || chooseVersions(ragged).empty()))
+    return {"the loop may read again what it has written"};
+  return {{}, repeats};
+}
 
-  SmallVector<StoreOp> stores;
-  SmallVector<std::pair<Operation *, Value>> reads;
-  ragged.loop.getBody()->walk([&](Operation *op) {
-    if (auto store = dyn_cast<StoreOp>(op))
-      stores.push_back(store);
-    else if (auto effects = dyn_cast<MemoryEffectOpInterface>(op))
-      for (Value operand : op->getOperands())
-        if (effects.getEffectOnValue<MemoryEffects::Read>(operand))
-          reads.emplace_back(op, operand);
-  });
-  OverlapPlan plan;
-  bool canWait = ragged.loop.getNumResults() == 0;
-  for (StoreOp store : stores) {
-    canWait &= store->getParentOp() == ragged.loop;
-    for (auto [op, memory] : reads) {
-      if (!mayAlias(store.getDest(), memory))
-        continue;
-      plan.computesFirst = true;
-      canWait =
-          canWait &&
-          ragged.loop.getBody()->findAncestorOpInBlock(*op)->isBeforeInBlock(
-              store);
+namespace {
+/// Copies a block for two parts of a tile at once, op by op. As in the whole
+/// tile, both parts of a load then come before either part of a later store.
+struct Lockstep {
+  /// Each tile stands twice, and any other value once.
+  SmallVector<Value> lookUp(ValueRange values) const {
+    SmallVector<Value> both;
+    for (Value value : values)
+      for (const IRMapping &part : ArrayRef(parts).take_front(count(value)))
+        both.push_back(part.lookupOrDefault(value));
+    return both;
+  }
+
+  void map(ValueRange values, ValueRange both) {
+    for (Value value : values) {
+      parts[0].map(value, both[0]);
+      parts[1].map(value, both[count(value) - 1]);
+      both = both.drop_front(count(value));
     }
   }
-  if ((plan.computesFirst && !canWait) ||
-      ((plan.computesFirst || stores.size() > 1) &&
-       !ragged.loop->hasAttr(kIndependentAttr)))
-    return {"the loop may read or write again what it has written"};
-  return plan;
+
+  void copyControlFlow(OpBuilder &b, Operation &op) {
+    OperationState state(op.getLoc(), op.getName(), lookUp(op.getOperands()),
+                         {}, op.getAttrs());
+    for (Value result : op.getResults())
+      state.types.append(count(result), result.getType());
+    for (Region &region : op.getRegions()) {
+      Region *copied = state.addRegion();
+      if (region.empty())
+        continue;
+      Block &block = copied->emplaceBlock();
+      for (Value argument : region.getArguments())
+        for (size_t k = 0; k < count(argument); ++k)
+          block.addArgument(argument.getType(), argument.getLoc());
+      map(region.getArguments(), block.getArguments());
+      OpBuilder inner(op.getContext());
+      inner.setInsertionPointToEnd(&block);
+      for (Operation &nested : region.front())
+        copy(inner, nested);
+    }
+    map(op.getResults(), b.create(state)->getResults());
+  }
+
+  void copy(OpBuilder &b, Operation &op) {
+    if (isa<scf::ForOp, scf::IfOp, scf::YieldOp>(op))
+      return copyControlFlow(b, op);
+    if (op.getNumResults() == 1 && ragged.isLeft(op.getResult(0))) {
+      for (auto [part, size] : llvm::zip(parts, sizes))
+        part.map(op.getResult(0), size);
+      return;
+    }
+    Operation *first = b.clone(op, parts[0]);
+    if (llvm::all_of(op.getOperands(), [&](Value operand) {
+          return parts[0].lookupOrDefault(operand) ==
+                 parts[1].lookupOrDefault(operand);
+        }))
+      parts[1].map(op.getResults(), first->getResults());
+    else
+      b.clone(op, parts[1]);
+  }
+
+  static size_t count(Value value) {
+    return isa<TileType>(value.getType()) ? 2 : 1;
+  }
+
+  const RaggedLoop &ragged;
+  std::array<Value, 2> sizes;
+  std::array<IRMapping, 2> parts;
+};
+} // namespace
+
+/// Emits the version for `left`: all but its last `width` elements are whole
+/// already, and those move back.
+static SmallVector<Value> emitOverlapped(ImplicitLocOpBuilder &b,
+                                         const RaggedLoop &ragged,
+                                         const OverlapPlan &plan, int64_t width,
+                                         Value index, ValueRange carried,
+                                         IndexRange left) {
+  auto constant = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(b, value);
+  };
+  scf::ForOp loop = ragged.loop;
+  int64_t whole = (left.min - 1) / width * width;
+  if (left.min == whole + width || (whole == 0 && !plan.reachesBack))
+    return cloneIteration(b, ragged, index, carried, left);
+  Value last = arith::SubIOp::create(b, loop.getUpperBound(), constant(width));
+
+  if (whole == 0) {
+    Value hasRoom = arith::CmpIOp::create(b, arith::CmpIPredicate::sge, last,
+                                          loop.getLowerBound());
+    auto arm = [&](Value at, IndexRange size) {
+      return [&, at, size](OpBuilder &inner, Location loc) {
+        scf::YieldOp::create(inner, loc,
+                             cloneIteration(inner, ragged, at, carried, size));
+      };
+    };
+    return scf::IfOp::create(b, hasRoom, arm(last, {width, width}),
+                             arm(index, left))
+        .getResults();
+  }
+  if (!carried.empty())
+    return cloneIteration(
+        b, ragged, last,
+        cloneIteration(b, ragged, index, carried, {whole, whole}),
+        {width, width});
+  Lockstep lockstep{ragged, {constant(whole), constant(width)}, {}};
+  lockstep.parts[0].map(loop.getInductionVar(), index);
+  lockstep.parts[1].map(loop.getInductionVar(), last);
+  for (Operation &op : loop.getBody()->without_terminator())
+    lockstep.copy(b, op);
+  return {};
 }
 
 void mask::overlap(const RaggedLoop &ragged, const OverlapPlan &plan) {
-  scf::ForOp loop = ragged.loop;
-  ImplicitLocOpBuilder b(loop.getLoc(), loop);
-  Value end = loop.getUpperBound();
-  Value last = arith::SubIOp::create(
-      b, arith::MaxSIOp::create(b, end, loop.getLowerBound()), loop.getStep());
-  Value hasFullTile = arith::CmpIOp::create(b, arith::CmpIPredicate::sge, last,
-                                            loop.getLowerBound());
-  auto branch = scf::IfOp::create(b, loop.getResultTypes(), hasFullTile,
-                                  /*addThenBlock=*/true, /*addElseBlock=*/true);
-  loop->replaceAllUsesWith(branch);
-
-  // Below one tile there is nothing to overlap.
-  b.setInsertionPointToEnd(branch.elseBlock());
-  scf::YieldOp::create(
-      b, emitShortIteration(b, ragged, loop.getLowerBound(), loop.getInitArgs(),
-                            {0, ragged.step - 1}, chooseVersions(ragged)));
-
-  loop->moveBefore(branch.thenBlock(), branch.thenBlock()->end());
-  b.setInsertionPointAfter(loop);
-  SmallVector<Value> results = cloneIteration(
-      b, ragged, last, loop.getResults(), {ragged.step, ragged.step});
-  if (plan.computesFirst)
-    for (Operation &op :
-         llvm::make_early_inc_range(llvm::drop_begin(*branch.thenBlock())))
-      if (!isa<StoreOp>(op))
-        op.moveBefore(loop);
-  b.setInsertionPointToEnd(branch.thenBlock());
-  scf::YieldOp::create(b, results);
-  assumeFull(ragged);
-  loop.setUpperBound(last);
+  SmallVector<int64_t> versions = chooseVersions(ragged);
+  int64_t width = versions.empty() ? ragged.step : versions[0];
+  peel(ragged, versions,
+       [&](ImplicitLocOpBuilder &b, Value index, ValueRange carried,
+           IndexRange left) {
+         return emitOverlapped(b, ragged, plan, width, index, carried, left);
+       });
 }

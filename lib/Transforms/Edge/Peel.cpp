@@ -82,17 +82,18 @@ SmallVector<Value> mask::cloneIteration(OpBuilder &builder,
       [&](Value value) { return mapping.lookupOrDefault(value); });
 }
 
-SmallVector<Value> mask::emitShortIteration(ImplicitLocOpBuilder &b,
-                                            const RaggedLoop &ragged,
-                                            Value index, ValueRange carried,
-                                            IndexRange left,
-                                            ArrayRef<int64_t> versions) {
+static SmallVector<Value> emitVersions(ImplicitLocOpBuilder &b,
+                                       const RaggedLoop &ragged, Value index,
+                                       ValueRange carried, IndexRange left,
+                                       ArrayRef<int64_t> versions,
+                                       EmitVersion emit) {
   if (left.max <= 0)
     return carried;
   versions = versions.drop_while([&](int64_t most) { return most < left.min; })
                  .take_while([&](int64_t most) { return most < left.max; });
   if (left.min > 0 && versions.empty())
-    return cloneIteration(b, ragged, index, carried, left);
+    return emit ? emit(b, index, carried, left)
+                : cloneIteration(b, ragged, index, carried, left);
 
   int64_t split = left.min > 0 ? versions[(versions.size() - 1) / 2] : 0;
   // Until the end is known to lie ahead, the difference may wrap.
@@ -111,7 +112,7 @@ SmallVector<Value> mask::emitShortIteration(ImplicitLocOpBuilder &b,
         std::pair(branch.elseBlock(), IndexRange{left.min, split})}) {
     b.setInsertionPointToEnd(block);
     scf::YieldOp::create(
-        b, emitShortIteration(b, ragged, index, carried, part, versions));
+        b, emitVersions(b, ragged, index, carried, part, versions, emit));
   }
   return branch.getResults();
 }
@@ -149,7 +150,8 @@ static Value emitEndOfFull(ImplicitLocOpBuilder &b, const RaggedLoop &ragged) {
 }
 
 SmallVector<Operation *> mask::peel(const RaggedLoop &ragged,
-                                    ArrayRef<int64_t> versions) {
+                                    ArrayRef<int64_t> versions,
+                                    EmitVersion emit) {
   scf::ForOp loop = ragged.loop;
   ImplicitLocOpBuilder b(loop.getLoc(), loop);
   IndexRange length = ragged.getLength();
@@ -166,7 +168,7 @@ SmallVector<Operation *> mask::peel(const RaggedLoop &ragged,
     IndexRange left = runsOnce ? length : IndexRange{0, ragged.step - 1};
     if (!runsOnce && length.isConstant())
       left.min = left.max = length.min % ragged.step;
-    results = emitShortIteration(b, ragged, split, carried, left, versions);
+    results = emitVersions(b, ragged, split, carried, left, versions, emit);
   } else {
     auto rest = cast<scf::ForOp>(b.clone(*loop));
     rest.setLowerBound(split);

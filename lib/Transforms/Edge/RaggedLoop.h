@@ -60,9 +60,9 @@ StringRef findPadObstacle(const RaggedLoop &ragged);
 
 struct OverlapPlan {
   StringRef obstacle;
-  /// The last tile is computed before the loop and stored after it, since the
-  /// loop may overwrite what it reads.
-  bool computesFirst = false;
+  /// Whether the last vector may move back into a tile that is stored already,
+  /// and not only within its own.
+  bool reachesBack = false;
 };
 OverlapPlan planOverlap(const RaggedLoop &ragged,
                         const ExtentAnalysis &extents);
@@ -71,7 +71,8 @@ OverlapPlan planOverlap(const RaggedLoop &ragged,
 
 /// Roughly the instructions that `strategy` adds to one run of the loop.
 double getEdgeCost(const RaggedLoop &ragged, Strategy strategy,
-                   const ExtentAnalysis &extents, const Target &target);
+                   const OverlapPlan &plan, const ExtentAnalysis &extents,
+                   const Target &target);
 
 /// The largest remainder of each version of the last iteration, ascending.
 SmallVector<int64_t> chooseVersions(const RaggedLoop &ragged);
@@ -87,17 +88,15 @@ SmallVector<Value> cloneIteration(OpBuilder &builder, const RaggedLoop &ragged,
                                   Value index, ValueRange carried,
                                   IndexRange left);
 
-/// The same for a last iteration that may be empty. A tree of branches picks
-/// one copy for each of `versions`.
-SmallVector<Value> emitShortIteration(ImplicitLocOpBuilder &b,
-                                      const RaggedLoop &ragged, Value index,
-                                      ValueRange carried, IndexRange left,
-                                      ArrayRef<int64_t> versions);
+/// Emits one version of the last iteration, as `cloneIteration` does.
+using EmitVersion = function_ref<SmallVector<Value>(
+    ImplicitLocOpBuilder &, Value index, ValueRange carried, IndexRange left)>;
 
-/// Leaves the full tiles to the loop, and the rest to `versions`. Returns the
-/// ops that hold the rest.
+/// Leaves the full tiles to the loop, and the rest to `versions`, among which a
+/// tree of branches picks. Returns the ops that hold the rest.
 SmallVector<Operation *> peel(const RaggedLoop &ragged,
-                              ArrayRef<int64_t> versions);
+                              ArrayRef<int64_t> versions,
+                              EmitVersion emit = nullptr);
 
 void overlap(const RaggedLoop &ragged, const OverlapPlan &plan);
 
