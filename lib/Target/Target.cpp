@@ -274,6 +274,6 @@ double Target::getCost(AccessKind kind, VectorType type) const {
 }
 
 double Target::getLaneByLaneCost(VectorType type) const {
-  // Each lane moves its index out of a vector, and its element into one.
+  // Each lane loads its index, and then its element into a vector.
   return 2.0 * static_cast<double>(type.getNumElements());
 }
