@@ -135,7 +135,11 @@ LogicalResult MaskDialect::verifyOperationAttribute(Operation *op,
       return expects(op, attr) << "only on an scf.for";
     return verifyUnit(op, attr);
   }
-  return success();
+  // The passes that set these also check them.
+  if (llvm::is_contained({"mask.chip", "mask.non_positive", "mask.target"},
+                         name))
+    return success();
+  return op->emitOpError("has the unknown attribute ") << name;
 }
 
 LogicalResult MaskDialect::verifyRegionArgAttribute(Operation *op, unsigned,

@@ -69,3 +69,12 @@ func.func @independent_copy(%x: memref<?x?xf32>) {
 
 // expected-error @below {{has the unknown argument attribute mask.unique}}
 func.func private @f(memref<?xf32> {mask.unique})
+
+// -----
+
+func.func @misspelt_name(%n: index) {
+  // expected-error @below {{has the unknown attribute mask.stratgy}}
+  scf.for %i = %n to %n step %n {
+  } {mask.stratgy = "peel"}
+  return
+}
