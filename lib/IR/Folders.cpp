@@ -6,6 +6,7 @@
 #include "Mask/IR/MaskOps.h"
 
 #include "Verification.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -207,11 +208,37 @@ static LogicalResult absorbCast(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// An empty tile lowers to an empty subview, which may start at the end of its
+/// source. Upstream refuses that of a constant offset, and yet makes such a
+/// subview when it folds a cast into one. This turns the offsets back to
+/// values.
+static LogicalResult repairEmptyView(memref::SubViewOp op,
+                                     PatternRewriter &rewriter) {
+  if (verifyInBoundsSlice(op.getSourceType().getShape(), op.getStaticOffsets(),
+                          op.getStaticSizes(), op.getStaticStrides())
+          .isValid)
+    return rewriter.notifyMatchFailure(op, "the subview verifies");
+  SmallVector<OpFoldResult> offsets;
+  for (OpFoldResult offset : op.getMixedOffsets())
+    offsets.push_back(
+        getValueOrCreateConstantIndexOp(rewriter, op.getLoc(), offset));
+  MemRefType type = MemRefType::Builder(op.getType())
+                        .setLayout(StridedLayoutAttr::get(
+                            op.getContext(), ShapedType::kDynamic,
+                            op.getType().getStridesAndOffset().first));
+  Value view = memref::SubViewOp::create(
+      rewriter, op.getLoc(), type, op.getSource(), offsets, op.getMixedSizes(),
+      op.getMixedStrides());
+  rewriter.replaceOpWithNewOp<memref::CastOp>(op, op.getType(), view);
+  return success();
+}
+
 void LoadOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
                                          MLIRContext *) {
   patterns.add(dropTrueMask<LoadOp>)
       .add(dropFullSizes<LoadOp>)
-      .add(absorbCast<LoadOp>);
+      .add(absorbCast<LoadOp>)
+      .add(repairEmptyView);
 }
 
 void StoreOp::getCanonicalizationPatterns(RewritePatternSet &patterns,
