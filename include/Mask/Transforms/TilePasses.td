@@ -3,13 +3,13 @@
 #ifndef MASK_TRANSFORMS_TILEPASSES_TD
 #define MASK_TRANSFORMS_TILEPASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "Mask/Transforms/PassBase.td"
 
 def MaxVectorsOption : Option<"maxVectors", "max-vectors", "unsigned", "32",
     "A tile is large if it fills more of the target's vectors than this, "
     "counted at 32 bits an element">;
 
-def SpillTilesPass : Pass<"mask-spill-tiles", "::mlir::ModuleOp"> {
+def SpillTilesPass : Mask_Pass<"mask-spill-tiles", "::mlir::ModuleOp"> {
   let summary = "Pass large tiles through control flow in buffers";
   let description = [{
     A large tile that a loop carries, a branch yields or a call passes is stored
@@ -20,7 +20,7 @@ def SpillTilesPass : Pass<"mask-spill-tiles", "::mlir::ModuleOp"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
-def LowerBuffersPass : Pass<"mask-lower-buffers", "::mlir::ModuleOp"> {
+def LowerBuffersPass : Mask_Pass<"mask-lower-buffers", "::mlir::ModuleOp"> {
   let summary = "Turn buffers and views into memrefs";
   let description = [{
     A buffer becomes a `memref.alloca` of its capacity and a cell that holds its
@@ -33,7 +33,7 @@ def LowerBuffersPass : Pass<"mask-lower-buffers", "::mlir::ModuleOp"> {
                            "::mlir::memref::MemRefDialect"];
 }
 
-def SplitTilesPass : Pass<"mask-split-tiles", "::mlir::ModuleOp"> {
+def SplitTilesPass : Mask_Pass<"mask-split-tiles", "::mlir::ModuleOp"> {
   let summary = "Turn ops on large tiles into fused loops";
   let description = [{
     Each chain of ops on large tiles becomes one `linalg.generic` over its valid
@@ -52,7 +52,7 @@ def SplitTilesPass : Pass<"mask-split-tiles", "::mlir::ModuleOp"> {
                            "::mlir::scf::SCFDialect"];
 }
 
-def PlaceStoragePass : Pass<"mask-place-storage"> {
+def PlaceStoragePass : Mask_Pass<"mask-place-storage"> {
   let summary = "Allocate scratch storage once a call";
   let description = [{
     Moves each `memref.alloca` of a static shape to the start of its function
@@ -69,7 +69,7 @@ def PlaceStoragePass : Pass<"mask-place-storage"> {
                            "::mlir::scf::SCFDialect"];
 }
 
-def ForwardStoresPass : Pass<"mask-forward-stores"> {
+def ForwardStoresPass : Mask_Pass<"mask-forward-stores"> {
   let summary = "Use a stored tile in place of a later load";
   let description = [{
     Replaces a load of the elements that a store has just written by the stored
@@ -85,7 +85,7 @@ def ForwardStoresPass : Pass<"mask-forward-stores"> {
                            "::mlir::memref::MemRefDialect"];
 }
 
-def HoistAccessesPass : Pass<"mask-hoist-accesses"> {
+def HoistAccessesPass : Mask_Pass<"mask-hoist-accesses"> {
   let summary = "Keep a tile that a loop updates in memory in registers";
   let description = [{
     Where each iteration of an `scf.for` loads and stores the same tile, and
@@ -95,7 +95,7 @@ def HoistAccessesPass : Pass<"mask-hoist-accesses"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
-def SimplifyMasksPass : Pass<"mask-simplify-masks"> {
+def SimplifyMasksPass : Mask_Pass<"mask-simplify-masks"> {
   let summary = "Drop the extra masks, pads and narrows that change nothing";
   let description = [{
     Drops an extra mask that is full and true in every lane, a `mask.pad` of
@@ -103,7 +103,7 @@ def SimplifyMasksPass : Pass<"mask-simplify-masks"> {
   }];
 }
 
-def FoldPadsPass : Pass<"mask-fold-pads"> {
+def FoldPadsPass : Mask_Pass<"mask-fold-pads"> {
   let summary = "Let loads fill the idle lanes";
   let description = [{
     A masked load fills its idle lanes at no cost, which the IR states as a
@@ -114,7 +114,7 @@ def FoldPadsPass : Pass<"mask-fold-pads"> {
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }
 
-def PrintIdleLanesPass : Pass<"mask-print-idle-lanes", "::mlir::ModuleOp"> {
+def PrintIdleLanesPass : Mask_Pass<"mask-print-idle-lanes", "::mlir::ModuleOp"> {
   let summary = "Print which constant each tile's idle lanes hold";
   let description = [{
     Prints one line a tile to standard error: for each dimension the constant

@@ -2,15 +2,15 @@
 // any offsets, and with all arguments in the same memory.
 
 // DEFINE: %{entries} = --entry=shifted_load,shifted_store,in_place,sizes,rows_and_columns,masked_load,masked_store,row_mask,mask_keeps_in_bounds,write_between,write_in_loop,store_then_load,update_in_loop,gather,scatter
-// DEFINE: %{run} = mask-run %{entries} --compare --max-cases=80 \
+// DEFINE: %{run} = mask-run %{entries} --compare --strategy=mask --max-cases=80 \
 // DEFINE:   --sizes=m=0,1,3,12,30 --sizes=n=0,1,17,20,600,700 \
 // DEFINE:   --sizes=i=-40,-2,0,1,2 --sizes=j=-900,-3,0,1,5,900
 // DEFINE: %{offsets} = --arg=i --arg=j
 // RUN: sed 's/3x/15x/g; s/20x/600x/g' %s > %t.large.mlir
-// RUN: %{run} %s --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
+// RUN: %{run} %s --strategy=auto --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
 // RUN: %{run} %t.large.mlir --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
 // RUN: %{run} %t.large.mlir --arg=mxn --arg=%%0 --arg=%%0 %{offsets}
-// RUN: mask-run --entry=shifted_load,shifted_store,sizes,rows_and_columns --compare \
+// RUN: mask-run --entry=shifted_load,shifted_store,sizes,rows_and_columns --compare --strategy=mask \
 // RUN:   %t.large.mlir --arg=5x33 --arg=5x33 --arg=5x33 %{offsets} \
 // RUN:   --sizes=0,-1,2147483648,2251799813685248,-9223372036854775807,9223372036854775807
 

@@ -1,12 +1,12 @@
 // Tiles and buffers through loops, branches, selects and calls.
 
 // DEFINE: %{entries} = --entry=tiles_in_for,tiles_in_while,tiles_in_branches,tiles_in_calls,shrink_and_grow,shape_in_loops,swapped_buffers,buffers_in_calls,buffer_in_grid,views
-// DEFINE: %{run} = mask-run %{entries} --compare --max-cases=80 \
+// DEFINE: %{run} = mask-run %{entries} --compare --strategy=mask --max-cases=80 \
 // DEFINE:   --sizes=m=0,1,3,12,30 --sizes=n=0,1,17,20,600,700 \
 // DEFINE:   --sizes=i=-40,-2,0,1,2 --sizes=j=-900,-3,0,1,5,900
 // DEFINE: %{offsets} = --arg=i --arg=j
 // RUN: sed 's/3x/15x/g; s/20x/600x/g; s/\[20,/[600,/' %s > %t.large.mlir
-// RUN: %{run} %s --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
+// RUN: %{run} %s --strategy=auto --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
 // RUN: %{run} %t.large.mlir --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
 
 !mem = memref<?x?xi32>

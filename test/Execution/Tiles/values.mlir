@@ -1,12 +1,12 @@
 // The ops on tile values, on register tiles and on large ones.
 
 // DEFINE: %{entries} = --entry=chain,two_readers,broadcasts,transpose,pad,reshape,extents,reduce_rows,reduce_columns,reduce_in_order,argmax,scans,contract,contract_elsewhere
-// DEFINE: %{run} = mask-run %{entries} --compare --max-cases=80 \
+// DEFINE: %{run} = mask-run %{entries} --compare --strategy=mask --max-cases=80 \
 // DEFINE:   --sizes=m=0,1,3,12,30 --sizes=n=0,1,17,20,600,700 \
 // DEFINE:   --sizes=i=-40,-2,0,1,2 --sizes=j=-900,-3,0,1,5,900
 // DEFINE: %{offsets} = --arg=i --arg=j
 // RUN: sed 's/3x/15x/g; s/20x/600x/g' %s > %t.large.mlir
-// RUN: %{run} %s --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
+// RUN: %{run} %s --strategy=auto --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
 // RUN: %{run} %t.large.mlir --arg=mxn --arg=m+1xn+2 --arg=m+2xn+1 %{offsets}
 // RUN: %{run} %t.large.mlir --arg=mxn --arg=%%0 --arg=%%0 %{offsets}
 
