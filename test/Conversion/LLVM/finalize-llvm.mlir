@@ -14,7 +14,7 @@
 // CHECK: alwaysinline "min-legal-vector-width"="512" "no-builtin-memcpy" "no-builtin-memmove" "no-builtin-memset"
 // CHECK-SAME: "prefer-vector-width"="512" "target-cpu"="skylake-avx512" "target-features"
 
-// SVE: vscale_range(2,16) "target-cpu"="generic" "target-features"="{{.*}}+sve"
+// SVE: vscale_range(2,16) {{.*}}"target-cpu"="generic" "target-features"="{{.*}}+sve"
 
 // LEFT: error: 'func.func' op has no lowering to the LLVM dialect
 
