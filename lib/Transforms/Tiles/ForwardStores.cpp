@@ -28,6 +28,8 @@ struct Pair {
   StoreOp store;
   LoadOp load;
   bool isCovered = false;
+  /// Whether the load could stand before the store.
+  bool canMove = false;
 };
 } // namespace
 
@@ -81,9 +83,11 @@ struct ForwardStores : mask::impl::ForwardStoresPassBase<ForwardStores> {
       return markAllAnalysesPreserved();
 
     ExtentAnalysis extents(getOperation());
-    for (Pair &pair : pairs)
+    for (Pair &pair : pairs) {
       pair.isCovered =
           !pair.store.getMask() && covers(extents, pair.store, pair.load);
+      pair.canMove = canLoadBefore(pair.store, pair.load);
+    }
 
     IRRewriter rewriter(&getContext());
     for (Pair &pair : pairs) {
@@ -92,7 +96,7 @@ struct ForwardStores : mask::impl::ForwardStoresPassBase<ForwardStores> {
         continue;
       if (pair.isCovered)
         rewriter.replaceOp(pair.load, forwardWhole(pair.store, pair.load));
-      else if (!scratchOnly && canLoadBefore(pair.store, pair.load))
+      else if (!scratchOnly && pair.canMove)
         rewriter.replaceOp(pair.load, forwardAsSelect(pair.store, pair.load));
     }
     eraseUnreadStorage(getOperation());

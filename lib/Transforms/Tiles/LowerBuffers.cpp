@@ -207,9 +207,7 @@ struct LowerBuffers : mask::impl::LowerBuffersPassBase<LowerBuffers> {
                                       std::move(patterns), config)))
       return signalPassFailure();
 
-    IRRewriter rewriter(&getContext());
-    for (memref::AllocaOp cell : cells)
-      promoteShapeCell(rewriter, cell);
+    promoteShapeCells(getOperation(), cells);
   }
 };
 

@@ -8,10 +8,14 @@ using namespace mlir;
 
 namespace {
 
+/// The order of the ops. A block's own numbers would be computed anew after
+/// each cell, which is quadratic.
+using Order = DenseMap<Operation *, size_t>;
+
 class Promotion {
 public:
-  Promotion(RewriterBase &rewriter, memref::AllocaOp cell)
-      : rewriter(rewriter), cell(cell) {}
+  Promotion(memref::AllocaOp cell, Order &order)
+      : rewriter(cell), cell(cell), order(order) {}
 
   /// Finds the ops between the cell and its accesses; false if it must stay.
   bool collect() {
@@ -50,7 +54,8 @@ private:
   /// Takes the shape at the start of `block` to that at its end.
   Shape promote(Block &block, Shape shape) {
     SmallVector<Operation *> ops(steps[&block].takeVector());
-    llvm::sort(ops, [](auto *a, auto *b) { return a->isBeforeInBlock(b); });
+    llvm::sort(ops,
+               [&](auto *a, auto *b) { return order.at(a) < order.at(b); });
     for (Operation *op : ops) {
       if (auto load = dyn_cast<memref::LoadOp>(op)) {
         rewriter.replaceOp(load, shape[getPosition(load.getIndices())]);
@@ -93,13 +98,17 @@ private:
     for (Region &region : op->getRegions())
       state.addRegion()->takeBody(region);
     rewriter.setInsertionPoint(op);
-    ResultRange results = rewriter.create(state)->getResults();
+    Operation *threaded = rewriter.create(state);
+    size_t position = order.at(op);
+    order[threaded] = position;
+    ResultRange results = threaded->getResults();
     rewriter.replaceOp(op, results.drop_back(shape.size()));
     return results.take_back(shape.size());
   }
 
-  RewriterBase &rewriter;
+  IRRewriter rewriter;
   memref::AllocaOp cell;
+  Order &order;
   /// The ops of each block that are, or hold, an access.
   DenseMap<Block *, SetVector<Operation *>> steps;
   DenseSet<Operation *> writers;
@@ -107,9 +116,15 @@ private:
 
 } // namespace
 
-void mask::tiles::promoteShapeCell(RewriterBase &rewriter,
-                                   memref::AllocaOp cell) {
-  Promotion promotion(rewriter, cell);
-  if (promotion.collect())
-    promotion.run();
+void mask::tiles::promoteShapeCells(Operation *root,
+                                    ArrayRef<memref::AllocaOp> cells) {
+  if (cells.empty())
+    return;
+  Order order;
+  root->walk([&](Operation *op) { order.try_emplace(op, order.size()); });
+  for (memref::AllocaOp cell : cells) {
+    Promotion promotion(cell, order);
+    if (promotion.collect())
+      promotion.run();
+  }
 }

@@ -7,11 +7,11 @@
 
 namespace mlir::mask::tiles {
 
-/// Replaces `cell`, which is accessed at constant positions and written before
-/// it is read, by SSA values. It stays if it escapes, or if it is written under
-/// control flow that cannot carry a value. Upstream's mem2reg does not enter
-/// regions.
-void promoteShapeCell(RewriterBase &rewriter, memref::AllocaOp cell);
+/// Replaces `cells`, which lie under `root`, are accessed at constant positions
+/// and are written before they are read, by SSA values. A cell stays if it
+/// escapes, or if it is written under control flow that cannot carry a value.
+/// Upstream's mem2reg does not enter regions.
+void promoteShapeCells(Operation *root, ArrayRef<memref::AllocaOp> cells);
 
 } // namespace mlir::mask::tiles
 
