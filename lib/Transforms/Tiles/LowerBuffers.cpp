@@ -201,7 +201,6 @@ struct LowerBuffers : mask::impl::LowerBuffersPassBase<LowerBuffers> {
     populateReturnOpTypeConversionPattern(patterns, converter);
 
     ConversionConfig config;
-    config.allowPatternRollback = false;
     config.foldingMode = DialectConversionFoldingMode::Never;
     if (failed(applyPartialConversion(getOperation(), target,
                                       std::move(patterns), config)))
