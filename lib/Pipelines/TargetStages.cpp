@@ -48,6 +48,7 @@ void mask::addLLVMStage(OpPassManager &pm) {
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createCSEPass());
+  pm.addPass(createPinRowAddressesPass());
   pm.addPass(createPrepareForLLVMPass());
 
   ConvertVectorToLLVMPassOptions vectorOptions;

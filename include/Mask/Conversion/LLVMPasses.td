@@ -18,6 +18,16 @@ def ExpandForLLVMPass : Mask_Pass<"mask-expand-for-llvm"> {
   ];
 }
 
+def PinRowAddressesPass : Mask_Pass<"mask-pin-row-addresses"> {
+  let summary = "Keep the start of each row of a tile in a register";
+  let description = [{
+    On x86-64, where an innermost loop accumulates vectors from several rows,
+    computes each row's start before the loop and hides it from LLVM, which
+    would compute it again in each iteration.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "LLVM::LLVMDialect"];
+}
+
 def PrepareForLLVMPass : Mask_Pass<"mask-prepare-for-llvm"> {
   let summary = "Fix how masks are made and stored, ahead of the conversion";
   let description = [{

@@ -58,7 +58,8 @@ def PlaceStoragePass : Mask_Pass<"mask-place-storage"> {
     Moves each `memref.alloca` of a static shape to the start of its function
     or team of threads, and erases storage that nothing reads. A parallel loop
     that holds one becomes sequential, since its iterations then share it. What
-    does not fit the stack goes to the heap, and is freed at each exit.
+    does not fit the stack goes to the heap, and is freed at each exit. Two of
+    one type whose blocks never run together share their storage.
   }];
   let options = [
     Option<"stackBytes", "stack-bytes", "uint64_t", "262144",

@@ -66,6 +66,7 @@ std::optional<unsigned> mask::chooseLaneLoop(const Kernel &kernel,
   int64_t lanes = getNaturalLanes(kernel, target);
   std::optional<unsigned> best;
   double least = std::numeric_limits<double>::infinity();
+  auto given = kernel.op->getAttrOfType<DenseI64ArrayAttr>(kTileSizesAttr);
   for (unsigned loop : llvm::seq(kernel.getNumLoops())) {
     if (kernel.isReduced(loop) && !kernel.isReorderable())
       continue;
@@ -76,8 +77,10 @@ std::optional<unsigned> mask::chooseLaneLoop(const Kernel &kernel,
       cost += getAccessCost(kernel, output, loop) *
               (output.accumulates ? 0.25 : 1.5);
     // Idle lanes cost as much as busy ones, and so does the arithmetic.
-    cost = (cost + 1) / static_cast<double>(
-                            std::clamp<int64_t>(kernel.limits[loop], 1, lanes));
+    int64_t busy = std::clamp<int64_t>(kernel.limits[loop], 1, lanes);
+    if (given && given[loop] > 0)
+      busy = std::min(busy, given[loop]);
+    cost = (cost + 1) / static_cast<double>(busy);
     if (cost <= least) {
       least = cost;
       best = loop;

@@ -76,6 +76,20 @@ static AccessCosts getAccessCosts(const RaggedLoop &ragged,
   return costs;
 }
 
+/// Whether an inner loop carries a tile that takes most of the registers.
+static bool fillsRegisters(const RaggedLoop &ragged, const Target &target) {
+  return llvm::any_of(ragged.cutOps, [&](RaggedLoop::Cut cut) {
+    Operation *outer = cut.op->getParentOp();
+    return outer != ragged.loop && isa<scf::ForOp>(outer) &&
+           llvm::any_of(outer->getResultTypes(), [&](Type type) {
+             auto tile = dyn_cast<TileType>(type);
+             return tile && 2 * tile.getNumElements() >
+                                target.getNumVectorRegisters() *
+                                    target.getLanes(tile.getElementType());
+           });
+  });
+}
+
 double mask::getEdgeCost(const RaggedLoop &ragged, Strategy strategy,
                          const OverlapPlan &plan, const ExtentAnalysis &extents,
                          const Target &target) {
@@ -105,6 +119,9 @@ double mask::getEdgeCost(const RaggedLoop &ragged, Strategy strategy,
   case Strategy::Mask:
     return trips * accesses.masked + work * idle + 2;
   case Strategy::Overlap:
+    // Two parts in lockstep keep more alive than one tile does.
+    if (fillsRegisters(ragged, target))
+      versions += work / 4;
     // Only a remainder of one vector may have nowhere to move back to.
     return versions + 0.5 + (ragged.granule == 1 ? work / 2 : 0) +
            (plan.reachesBack ? 0 : accesses.partial / count);

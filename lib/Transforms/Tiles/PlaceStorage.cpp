@@ -98,12 +98,60 @@ static void moveToHeap(RewriterBase &rewriter, memref::AllocaOp alloca) {
   }
 }
 
-static void place(Region &scope, SmallVector<memref::AllocaOp> allocas,
-                  uint64_t stackBytes) {
+/// Whether nothing can reach the storage once its block has ended.
+static bool staysInBlock(memref::AllocaOp alloca,
+                         const BufferViewFlowAnalysis &flow) {
+  return llvm::all_of(flow.resolve(alloca), [&](Value alias) {
+    return alloca->getParentRegion()->hasOneBlock() &&
+           alloca->getParentRegion()->isAncestor(alias.getParentRegion()) &&
+           llvm::all_of(alias.getUsers(), [&](Operation *user) {
+             auto store = dyn_cast<memref::StoreOp>(user);
+             return !isa<CallOpInterface,
+                         memref::ExtractAlignedPointerAsIndexOp>(user) &&
+                    !(store && store.getValue() == alias);
+           });
+  });
+}
+
+/// Lets an alloca take over from one of its type whose block has ended, as the
+/// versions of one loop do. `allocas` is in program order.
+static void shareSlots(SmallVector<memref::AllocaOp> &allocas,
+                       const BufferViewFlowAnalysis &flow) {
+  struct Slot {
+    memref::AllocaOp owner;
+    Region *busyIn;
+  };
+  DenseMap<std::pair<Type, Attribute>, SmallVector<Slot>> slots;
+  SmallVector<std::pair<memref::AllocaOp, memref::AllocaOp>> merges;
+  llvm::erase_if(allocas, [&](memref::AllocaOp alloca) {
+    if (!staysInBlock(alloca, flow))
+      return false;
+    Region *region = alloca->getParentRegion();
+    SmallVector<Slot> &alike =
+        slots[{alloca.getType(), alloca.getAlignmentAttr()}];
+    Slot *free = llvm::find_if(
+        alike, [&](Slot slot) { return !slot.busyIn->isAncestor(region); });
+    if (free == alike.end()) {
+      alike.push_back({alloca, region});
+      return false;
+    }
+    free->busyIn = region;
+    merges.emplace_back(alloca, free->owner);
+    return true;
+  });
+  for (auto [alloca, owner] : merges) {
+    alloca->replaceAllUsesWith(owner);
+    alloca->erase();
+  }
+}
+
+static void place(Region &scope, const BufferViewFlowAnalysis &flow,
+                  SmallVector<memref::AllocaOp> allocas, uint64_t stackBytes) {
   IRRewriter rewriter(scope.getContext());
   llvm::erase_if(allocas, [&](memref::AllocaOp alloca) {
     return failed(serializeAround(rewriter, alloca, scope));
   });
+  shareSlots(allocas, flow);
   for (memref::AllocaOp alloca : llvm::reverse(allocas))
     rewriter.moveOpBefore(alloca, &scope.front(), scope.front().begin());
 
@@ -141,7 +189,7 @@ struct PlaceStorage : mask::impl::PlaceStoragePassBase<PlaceStorage> {
         scopes[scope].push_back(alloca);
     });
     for (auto &[scope, allocas] : scopes)
-      place(*scope, allocas, stackBytes);
+      place(*scope, flow, allocas, stackBytes);
   }
 };
 } // namespace

@@ -72,3 +72,22 @@ func.func @overflow_goes_to_the_heap(%flag: i1) {
   func.call @use_few(%few) : (memref<8xf32>) -> ()
   return
 }
+
+// CHECK-LABEL: func @arms_share_storage
+// CHECK-COUNT-2: memref.alloca
+//   CHECK-NOT:   memref.alloca
+func.func @arms_share_storage(%which: i1, %i: index) -> f32 {
+  %outer = memref.alloca() : memref<8xf32>
+  %r = scf.if %which -> f32 {
+    %a = memref.alloca() : memref<8xf32>
+    %v = memref.load %a[%i] : memref<8xf32>
+    scf.yield %v : f32
+  } else {
+    %b = memref.alloca() : memref<8xf32>
+    %v = memref.load %b[%i] : memref<8xf32>
+    scf.yield %v : f32
+  }
+  %w = memref.load %outer[%i] : memref<8xf32>
+  %s = arith.addf %r, %w : f32
+  return %s : f32
+}
