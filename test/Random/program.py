@@ -21,7 +21,7 @@ STRATEGIES = ["auto", "mask", "peel", "overlap", "pad", "pad-mask"]
 # The values of each symbol. The short ones keep an array of rank 4 small.
 EDGES = [0, 1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 70]
 SHORT = [0, 1, 2, 3, 4, 5, 9]
-SIZES = {"m": EDGES, "n": [*EDGES, 131, 300], "k": EDGES, "p": SHORT, "q": SHORT}
+SIZES = {"m": EDGES, "n": [*EDGES, 131, 421], "k": EDGES, "p": SHORT, "q": SHORT}
 
 
 @dataclass(eq=False)
