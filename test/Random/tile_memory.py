@@ -20,6 +20,7 @@ class Axis:
     index: Value
     dim: Dim
     step: int
+    starts_at_zero: bool
 
 
 @dataclass
@@ -88,6 +89,8 @@ class Memory:
         offsets, sizes, forward = [], [], True
         for dim in range(rank):
             axis = next((a for a in free if a.step == steps.get(dim, 1)), None)
+            if free and not axis and not plain and p.chance(0.15):
+                axis = p.pick(free)
             if not plain and p.chance(0.12):
                 offsets.append(self.index())
                 forward = False
@@ -95,6 +98,7 @@ class Memory:
                 offsets.append(axis.index if axis else p.constant(0))
             if axis:
                 free.remove(axis)
+                forward &= axis.starts_at_zero
             follows = axis and (plain or p.chance(0.9))
             sizes.append(axis.dim if axis and follows else self.dim(rank))
         if not memory:
@@ -137,14 +141,17 @@ class Memory:
         p = self.p
         index = p.new("index")
         carried, result = p.like(init or index), p.like(init or index)
+        start = p.constant(0)
+        if p.chance(0.15):
+            start = p.pick([p.constant(-2), p.constant(1), p.constant(3), p.size("p")])
         if parallel:
-            head = f"scf.forall ({index}) = (0) to ({p.size(dim)}) step ({step})"
+            head = f"scf.forall ({index}) = ({start}) to ({p.size(dim)}) step ({step})"
         else:
-            head = f"scf.for {index} = {p.constant(0)} to {p.size(dim)} step {p.constant(step)}"
+            head = f"scf.for {index} = {start} to {p.size(dim)} step {p.constant(step)}"
         if init:
             head = f"{result} = {head} iter_args({carried} = {init}) -> {init.type}"
         tail = f'}} {{mask.strategy = "{p.pick(STRATEGIES)}"}}' if p.chance(0.15) else "}"
         with p.region(head, tail):
-            self.axes.append(Axis(index, dim, step))
+            self.axes.append(Axis(index, dim, step, start is p.constant(0)))
             yield carried, result
             self.axes.pop()

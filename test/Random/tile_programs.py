@@ -139,7 +139,7 @@ class Statements:
         with self.memory.loop(dim, shape[0], scalars.literal(p, element)) as (carried, _):
             source, combiner = self.tiles.tile(shape, element), scalars.pick_combiner(p, element)
             p.any_zero |= combiner.endswith("numf")
-            bound = scalars.combined_bound(combiner, 3, source.bound, largest(dim) + shape[0])
+            bound = scalars.combined_bound(combiner, 3, source.bound, largest(dim) + 3 * shape[0])
             totals, carry = p.like(source), p.like(carried)
             op = f"mask.scan {{ arith.{combiner} }} {source} into {carried} over [0]"
             op += self.tiles.order(combiner, element, bound)

@@ -232,7 +232,7 @@ class Tiles:
         dim = self.memory.dim(len(init.shape) + 1)
         with self.memory.loop(dim, step, init) as (carried, result):
             carried.bound = init.bound
-            updated = body(carried, largest(dim) // step + 1)
+            updated = body(carried, largest(dim) // step + 3)
             p.emit(f"scf.yield {updated} : {init.type}")
         result.bound = updated.bound
         return result
