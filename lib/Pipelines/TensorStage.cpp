@@ -22,7 +22,8 @@ void mask::addTensorStage(OpPassManager &pm,
   pm.addPass(createFuseElementwisePass());
   pm.addPass(createAssignDestinationsPass());
   pm.addPass(createBufferizePass());
-  // For the copies that bufferization has made.
+  pm.addPass(createSplitDividedLoopsPass());
+  // For the ops that the last two passes have made.
   pm.addPass(createFoldUnitDimsPass());
   pm.addPass(createPlaceTemporariesPass());
   if (!options.tileSizes.empty())

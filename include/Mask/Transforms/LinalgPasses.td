@@ -155,6 +155,16 @@ def BufferizePass : Mask_LinalgPass<"mask-bufferize", "::mlir::ModuleOp"> {
   }];
 }
 
+def SplitDividedLoopsPass : Mask_LinalgPass<"mask-split-divided-loops"> {
+  let summary = "Split the loops that subscripts divide by a constant";
+  let description = [{
+    In a `linalg.generic` on memrefs, a loop `j` that subscripts use as
+    `j floordiv c` or `j mod c` becomes one loop over groups of `c` and one within
+    a group. A second op takes the last, short group. No load along the loop
+    then needs a gather.
+  }];
+}
+
 def PlaceTemporariesPass : Mask_LinalgPass<"mask-place-temporaries"> {
   let summary = "Move temporaries to the stack, or out of loops";
   let description = [{

@@ -73,6 +73,7 @@ func.func @take_along_rows(%x: !m, %at: tensor<?x?xi64>, %out: !m) -> !m {
 }
 
 // RUN: %{run} --entry=upsample_nearest --arg=mxn --arg=2mx2n
+// RUN: %{run} --entry=upsample_nearest --arg=m+1xn+1 --arg=2m+1x2n+1
 func.func @upsample_nearest(%x: !m, %out: !m) -> !m {
   %y = linalg.generic {
       indexing_maps = [affine_map<(i, j) -> (i floordiv 2, j floordiv 2)>, #ij],
@@ -94,6 +95,25 @@ func.func @add_repeated(%x: !m, %pattern: tensor<3x5xf32>) -> !m {
     linalg.yield %0 : f32
   } -> !m
   return %y : !m
+}
+
+// Each group of 32 weights has its own scale, and the last group may be short.
+// RUN: %{run} --entry=grouped_matvec --arg=mxk --arg=mx5:whole --arg=m:whole
+func.func @grouped_matvec(%weights: tensor<?x?xi8>, %scales: !m, %out: !v) -> !v {
+  %y = linalg.generic {
+      indexing_maps = [#ij, affine_map<(i, k) -> (i, k floordiv 32)>, affine_map<(i, k) -> (i)>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%weights, %scales : tensor<?x?xi8>, !m) outs(%out : !v) {
+  ^bb0(%w: i8, %scale: f32, %acc: f32):
+    %k = linalg.index 1 : index
+    %place = arith.index_cast %k : index to i8
+    %0 = arith.xori %w, %place : i8
+    %1 = arith.sitofp %0 : i8 to f32
+    %2 = arith.mulf %1, %scale : f32
+    %3 = arith.addf %acc, %2 : f32
+    linalg.yield %3 : f32
+  } -> !v
+  return %y : !v
 }
 
 // Each half is computed straight into its place in the result.
