@@ -1,8 +1,8 @@
 // --generate-runtime-verification reports an active lane that is out of range,
 // and no other.
 
-// DEFINE: %{pass} = mask-run %s --checked --reference --arg=5
-// DEFINE: %{fail} = not mask-run %s --checked --reference --arg=5
+// DEFINE: %{pass} = mask-run %s --checked --arg=5
+// DEFINE: %{fail} = not mask-run %s --checked --arg=5
 // DEFINE: %{wild} = --arg='dense<[4, -1, 4294967296]> : tensor<3xi64>'
 
 // RUN: %{pass} --entry=gather,scatter %{wild} --arg='dense<[true, false]> : tensor<2xi1>'

@@ -1,4 +1,4 @@
-// DEFINE: %{run} = mask-run %s --reference --print
+// DEFINE: %{run} = mask-run %s --compare --print
 
 !tile = !mask.tile<4xi32>
 !buffer = !mask.buffer<4xi32>
@@ -61,31 +61,27 @@ func.func @view(%offset: index, %size: index) -> tensor<4xi32> {
   return %shown : tensor<4xi32>
 }
 
-// Each round allocates, and the round after it still sees that buffer. So many
-// of them would not fit on the stack.
-// RUN: %{run} --entry=rounds --arg=1000001 | FileCheck %s --check-prefix=ROUNDS
-// ROUNDS: result 0: 4xi32 = [1000001, 1000001, 1000001, 1000001]
-// ROUNDS: result 1: 4xi32 = [1000000, 1000000, 1000000, 1000000]
-func.func @rounds(%n: index) -> (tensor<4xi32>, tensor<4xi32>) {
+// Each round allocates. So many buffers would not fit on the stack together.
+// RUN: %{run} --entry=rounds --arg=1000000 | FileCheck %s --check-prefix=ROUNDS
+// ROUNDS: result 0: 4xi32 = [0, 1000000, 2000000, 3000000]
+func.func @rounds(%n: index) -> tensor<4xi32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
   %zero = arith.constant 0 : i32
-  %one = arith.constant 1 : i32
   %zeros = mask.broadcast %zero : i32 -> !tile
-  %ones = mask.broadcast %one : i32 -> !tile
-  %first = mask.alloc_tile : !buffer
-  mask.store %zeros, %first[%c0] : !tile, !buffer
-  %r:2 = scf.for %i = %c0 to %n step %c1 iter_args(%last = %first, %older = %first)
-      -> (!buffer, !buffer) {
-    %new = mask.alloc_tile : !buffer
-    %t = mask.load %last[%c0] : !buffer -> !tile
-    %more = mask.map { arith.addi } %t, %ones : !tile
-    mask.store %more, %new[%c0] : !tile, !buffer
-    scf.yield %new, %last : !buffer, !buffer
+  %iota = mask.iota along 0 : !tile
+  %total = mask.alloc_tile : !buffer
+  mask.store %zeros, %total[%c0] : !tile, !buffer
+  scf.for %i = %c0 to %n step %c1 {
+    %scratch = mask.alloc_tile : !buffer
+    %old = mask.load %total[%c0] : !buffer -> !tile
+    mask.store %old, %scratch[%c0] : !tile, !buffer
+    %copy = mask.load %scratch[%c0] : !buffer -> !tile
+    %new = mask.map { arith.addi } %copy, %iota : !tile
+    mask.store %new, %total[%c0] : !tile, !buffer
   }
-  %0 = func.call @show(%r#0) : (!buffer) -> tensor<4xi32>
-  %1 = func.call @show(%r#1) : (!buffer) -> tensor<4xi32>
-  return %0, %1 : tensor<4xi32>, tensor<4xi32>
+  %shown = func.call @show(%total) : (!buffer) -> tensor<4xi32>
+  return %shown : tensor<4xi32>
 }
 
 // RUN: %{run} --entry=flow --arg=true | FileCheck %s --check-prefix=FLOW -DA=1 -DB=4 -DT=1

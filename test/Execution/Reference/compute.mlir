@@ -1,6 +1,6 @@
 // A result holds 99 where its tile is not valid.
 
-// DEFINE: %{run} = mask-run %s --reference --print
+// DEFINE: %{run} = mask-run %s --compare --print
 // DEFINE: %{matrix} = --arg='dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>'
 
 !row = !mask.tile<4xi32>

@@ -1,6 +1,6 @@
 // The ops and the memory for which upstream's passes alone are not enough.
 
-// DEFINE: %{run} = mask-run %s --reference --print
+// DEFINE: %{run} = mask-run %s --compare --print
 // DEFINE: %{matrix} = --arg='dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>'
 
 // RUN: %{run} --entry=softmax_in_place --arg='dense<[[3.0, 3.0], [0.0, -1000.0]]> : tensor<2x2xf32>' \

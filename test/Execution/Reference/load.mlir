@@ -1,6 +1,6 @@
 // Each row of a result is one tile, with 99 in its invalid lanes.
 
-// DEFINE: %{run} = mask-run %s --reference --print
+// DEFINE: %{run} = mask-run %s --compare --print
 // DEFINE: %{x} = --arg='dense<[1, 2, 3, 4, 5]> : tensor<5xi32>'
 // DEFINE: %{matrix} = --arg='dense<[[1, 2, 3], [4, 5, 6]]> : tensor<2x3xi32>'
 // DEFINE: %{extremes} = --arg='dense<[2147483648, 2251799813685248, -4294967295, 9223372036854775807, -9223372036854775808]> : tensor<5xindex>'

@@ -1,6 +1,6 @@
 // A result holds 99 where its tile is not valid.
 
-// DEFINE: %{run} = mask-run %s --reference --print --arg='dense<[[1, 2]]> : tensor<1x2xi32>'
+// DEFINE: %{run} = mask-run %s --compare --print --arg='dense<[[1, 2]]> : tensor<1x2xi32>'
 
 !tile = !mask.tile<2x3xi32>
 !shown = tensor<2x3xi32>

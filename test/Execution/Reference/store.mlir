@@ -1,4 +1,4 @@
-// DEFINE: %{run} = mask-run %s --reference --print
+// DEFINE: %{run} = mask-run %s --compare --print
 // DEFINE: %{zeros} = --arg='dense<0> : tensor<4x5xi32>'
 
 // Row r gets [1, 2, 3, ?] at the r-th offset.
