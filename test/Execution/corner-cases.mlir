@@ -19,3 +19,38 @@ func.func @scan_of_rank_1(%x: memref<?xi32>, %out: memref<?xi32>) {
   mask.store %r#0, %out[%c0] : !mask.tile<17xi32>, memref<?xi32>
   return
 }
+
+// A vector of `i7` is packed, while each element in memory has its own byte.
+// RUN: %{run} --entry=odd_width --arg=n --arg=n
+func.func @odd_width(%x: memref<?xi8>, %out: memref<?xi8>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %t = mask.load %x[%c0] : memref<?xi8> -> !mask.tile<9xi8>
+  %n = mask.valid_dim %t, 0 : !mask.tile<9xi8>
+  %odd = mask.map { arith.trunci } %t : !mask.tile<9xi8> -> !mask.tile<9xi7>
+  %b = mask.alloc_tile sizes [%n] : !mask.buffer<9xi7>
+  mask.store %odd, %b[%c0] : !mask.tile<9xi7>, !mask.buffer<9xi7>
+  %rest = mask.load %b[%c1] : !mask.buffer<9xi7> -> !mask.tile<9xi7>
+  %bytes = mask.map { arith.extsi } %rest : !mask.tile<9xi7> -> !mask.tile<9xi8>
+  mask.store %bytes, %out[%c0] : !mask.tile<9xi8>, memref<?xi8>
+  return
+}
+
+// RUN: %{run} --entry=indexed_buffer --arg=n --arg=n --arg=n
+func.func @indexed_buffer(%x: memref<?xi32>, %gathered: memref<?xi32>, %viewed: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %t = mask.load %x[%c0] : memref<?xi32> -> !mask.tile<9xi32>
+  %n = mask.valid_dim %t, 0 : !mask.tile<9xi32>
+  %iota = mask.iota along 0 : !mask.tile<9xindex>
+  %i = mask.narrow %iota to [%n] : !mask.tile<9xindex>
+  %b = mask.alloc_tile sizes [%n] : !mask.buffer<9xi32, 3>
+  mask.scatter %t, %b[%i] : !mask.tile<9xi32>, !mask.buffer<9xi32, 3>[!mask.tile<9xindex>]
+  %g = mask.gather %b[%i] : !mask.buffer<9xi32, 3>[!mask.tile<9xindex>] -> !mask.tile<9xi32>
+  mask.store %g, %gathered[%c0] : !mask.tile<9xi32>, memref<?xi32>
+  %view = mask.tile_view %b[%c1] sizes [%n]
+      : !mask.buffer<9xi32, 3> -> memref<?xi32, strided<[1], offset: ?>, 3>
+  %v = mask.load %view[%c0] : memref<?xi32, strided<[1], offset: ?>, 3> -> !mask.tile<9xi32>
+  mask.store %v, %viewed[%c0] : !mask.tile<9xi32>, memref<?xi32>
+  return
+}

@@ -65,6 +65,17 @@ void Memory::storeMasked(Value position, Value mask, Value vector) {
 
 Value Memory::gather(Value position, Value distances, Value mask) {
   auto type = VectorType::get(countLanes(distances), element);
+  // Upstream turns a gather of neighbours into a load, which would pack them.
+  if (!hasVectorLayout()) {
+    SmallVector<Value> elements;
+    for (int64_t lane : llvm::seq(type.getNumElements()))
+      elements.append(
+          b.guard(mask ? b.extract(mask, lane) : Value(), b.zero(element), [&] {
+            Value at = b.add(position, b.extract(distances, lane));
+            return SmallVector<Value>{loadElement(at)};
+          }));
+    return vector::FromElementsOp::create(b, type, elements);
+  }
   if (!mask)
     mask =
         b.splat(arith::ConstantIntOp::create(b, 1, 1), countLanes(distances));

@@ -180,7 +180,7 @@ static void setShape(LaneBuilder &b, BufferType type, Value shape,
 static void lowerAlloc(LaneBuilder &b, AllocTileOp op,
                        Operands<AllocTileOp> in) {
   BufferType type = op.getType();
-  Value data = memref::AllocOp::create(b, type.getStorageType());
+  Value data = b.allocate(type, {}).data;
   // Memory that was never written would be poison.
   b.forEachLane(b.capacity(type), [&](ValueRange lane) {
     b.write(b.zero(type.getElementType()), data, lane);
@@ -214,6 +214,10 @@ static void lowerView(LaneBuilder &b, TileViewOp op, Operands<TileViewOp> in) {
   SmallVector<OpFoldResult> steps(starts.size(), b.getIndexAttr(1));
   Value view =
       memref::SubViewOp::create(b, source.data, starts, lengths, steps);
+  Attribute space = op.getType().getMemorySpace();
+  MemRefType type = MemRefType::Builder(cast<MemRefType>(view.getType()))
+                        .setMemorySpace(space);
+  view = memref::MemorySpaceCastOp::create(b, type, view);
   b.replaceWithValues({{memref::CastOp::create(b, op.getType(), view)}});
 }
 

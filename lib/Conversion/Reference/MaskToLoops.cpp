@@ -31,7 +31,9 @@ static LogicalResult convertType(Type type, SmallVectorImpl<Type> &parts) {
     parts.push_back(MemRefType::get(tile.getShape(), tile.getElementType()));
     parts.append(tile.getRank(), index);
   } else if (auto buffer = dyn_cast<BufferType>(type)) {
-    parts.push_back(buffer.getStorageType());
+    // Upstream cannot free memory in another space, so the storage has none.
+    parts.push_back(
+        MemRefType::get(buffer.getShape(), buffer.getElementType()));
     parts.push_back(MemRefType::get(buffer.getRank(), index));
   } else {
     parts.push_back(type);

@@ -115,6 +115,14 @@ public:
       rewriter.modifyOpInPlace(op, [&] { lowerAccess(b, access, buffer); });
       return success();
     }
+    // An index in range of the valid shape is one of the storage.
+    if (isa<GatherOp, ScatterOp>(op)) {
+      unsigned memory = isa<GatherOp>(op) ? 0 : 1;
+      rewriter.modifyOpInPlace(op, [&] {
+        op->setOperand(memory, Buffer(operands[memory]).storage);
+      });
+      return success();
+    }
     if (auto set = dyn_cast<SetValidShapeOp>(op)) {
       Buffer(operands[0]).writeShape(b, set.getSizes());
       rewriter.eraseOp(op);
