@@ -118,7 +118,7 @@ std::string mask::run::formatShape(ArrayRef<int64_t> shape) {
   return concat(llvm::interleaved(shape, "x"));
 }
 
-static Tolerance getDefaultTolerance(Type element) {
+Tolerance mask::run::getDefaultTolerance(Type element) {
   if (element.isF64())
     return {1e-11, 1e-12};
   if (element.isF32())

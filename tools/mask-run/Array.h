@@ -61,6 +61,8 @@ struct Tolerance {
   std::optional<double> relative, absolute;
 };
 
+Tolerance getDefaultTolerance(Type element);
+
 /// Fails at the first element of `actual` that is too far from `expected`.
 void expectEqual(const Array &actual, const Array &expected,
                  Tolerance tolerance);

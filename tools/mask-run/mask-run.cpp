@@ -2,6 +2,7 @@
 // docs/mask-run.md.
 
 #include "Error.h"
+#include "Export.h"
 #include "Mask/Mask.h"
 #include "Timing.h"
 #include "mlir/IR/Remarks.h"
@@ -81,6 +82,9 @@ struct Flags {
   cl::opt<std::string> save{
       "save", cl::value_desc("directory"), cat,
       cl::desc("Save the inputs and the outputs as raw files")};
+  cl::opt<bool> exportCases{
+      "export", cat,
+      cl::desc("Only print the inputs and the reference's outputs, as JSON")};
   cl::opt<bool> time{"time", cl::desc("Time the call"), cat};
 
   bool compares() const {
@@ -221,6 +225,10 @@ static void runProgram(const Flags &flags, const Program &program,
                       RandomData(flags.data));
   std::vector<Binding> cases = sweepSizes(arguments.getSymbols(), flags.sizes,
                                           flags.maxCases, flags.seed);
+  if (flags.exportCases)
+    return exportCases(llvm::outs(), program.entry,
+                       compileOracle(flags, oracleModule, program), arguments,
+                       cases, flags.seed, flags.getTolerance());
   std::vector<Kernel> kernels;
   if (flags.reference)
     kernels.push_back(compileReference(program, flags.time));

@@ -29,15 +29,15 @@ static uint64_t getVolume(Dim3 size) {
   return uint64_t{size[0]} * size[1] * size[2];
 }
 
-static std::string format(Dim3 size) {
+static std::string formatSize(Dim3 size) {
   return concat(size[0], "x", size[1], "x", size[2]);
 }
 
 static void expectWithin(const char *what, Dim3 size, Dim3 limit) {
   for (auto [extent, most] : llvm::zip_equal(size, limit))
     if (extent == 0 || extent > most)
-      fail("a ", what, " of ", format(size), " is not within 1x1x1 to ",
-           format(limit));
+      fail("a ", what, " of ", formatSize(size), " is not within 1x1x1 to ",
+           formatSize(limit));
 }
 
 static void expectValidSizes(const Function &kernel, Dim3 grid, Dim3 block) {
@@ -46,10 +46,10 @@ static void expectValidSizes(const Function &kernel, Dim3 grid, Dim3 block) {
   uint64_t maxThreads =
       kernel.maxBlockSize ? getVolume(*kernel.maxBlockSize) : 1024;
   if (getVolume(block) > std::min<uint64_t>(maxThreads, 1024))
-    fail("a block of ", format(block), " has too many threads");
+    fail("a block of ", formatSize(block), " has too many threads");
   if (block != kernel.requiredBlockSize.value_or(block))
-    fail("a block of ", format(block), " is not the required ",
-         format(*kernel.requiredBlockSize));
+    fail("a block of ", formatSize(block), " is not the required ",
+         formatSize(*kernel.requiredBlockSize));
 }
 
 static void expectSharedFits(const Function &kernel, uint64_t dynamicBytes) {
