@@ -59,3 +59,12 @@ func.func @data(%x: memref<?xf32>) {
 // TIME-NEXT: s 1.00x 0 reference
 // TIME-NEXT: x 0 strategy=mask
 // TIME-NEXT: x 0 strategy=peel
+
+// Scalars and results stay in place while several kernels are timed.
+// RUN: mask-run %s --entry=keeps --arg=12345 --time --strategy=all
+func.func @keeps(%n: index) -> index {
+  %expected = arith.constant 12345 : index
+  %same = arith.cmpi eq, %n, %expected : index
+  cf.assert %same, "the argument has changed"
+  return %n : index
+}
