@@ -110,7 +110,8 @@ static LogicalResult decomposePad(tensor::PadOp pad,
   SmallVector<Value> low =
       getValueOrCreateConstantIndexOp(rewriter, loc, pad.getMixedLowPad());
   SmallVector<Value> limits(low.size());
-  for (unsigned dim : pad.getPaddedDims().set_bits())
+  llvm::SmallBitVector padded = pad.getPaddedDims();
+  for (unsigned dim : padded.set_bits())
     limits[dim] = rewriter.createOrFold<tensor::DimOp>(loc, source, dim);
   replaceWithGenerated(rewriter, pad, empty, [&](ValueRange indices) {
     SmallVector<Value> shifted;

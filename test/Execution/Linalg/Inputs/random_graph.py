@@ -107,7 +107,9 @@ class Graph:
             f"tensor.pad {part} low[0, {low}] high[0, {1 - low}] "
             f"{{ ^bb0(%i: index, %j: index): tensor.yield %seven : i32 }} : {kind} to {kind}"
         )
-        insert = f"tensor.insert_slice {part} into {self.pick(2)}[0, 0] {sizes} : {kind} into {kind}"
+        insert = (
+            f"tensor.insert_slice {part} into {self.pick(2)}[0, 0] {sizes} : {kind} into {kind}"
+        )
         self.define(2, self.random.choice([pad, insert]))
 
     def build(self, name: str) -> str:
