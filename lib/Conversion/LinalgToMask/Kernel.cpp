@@ -268,7 +268,11 @@ static Slope findSlope(const Kernel &kernel, Operation *op, unsigned loop) {
                     [&](Value input) { return kernel.varies(input, loop); }))
     return 0;
   auto isWide = [](Type type) { return type.isIndex() || type.isInteger(64); };
-  if (!llvm::all_of(op->getOperandTypes(), isWide) ||
+  if (!llvm::all_of(op->getOperands(),
+                    [&](Value operand) {
+                      return isWide(operand.getType()) &&
+                             kernel.getSlope(operand, loop);
+                    }) ||
       !llvm::all_of(op->getResultTypes(), isWide))
     return std::nullopt;
   auto slope = [&](unsigned k) {

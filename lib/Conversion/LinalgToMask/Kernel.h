@@ -67,7 +67,7 @@ public:
   /// The values that are not carried, but that carried ones are computed from.
   SmallVector<Value> getCarryInputs() const;
 
-  linalg::LinalgOp op;
+  mutable linalg::LinalgOp op;
   /// Its arguments are the loop indices, then the outputs' old values.
   mutable Block body;
   /// The access behind each value that is loaded.

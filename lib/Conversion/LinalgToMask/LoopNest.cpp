@@ -238,17 +238,19 @@ private:
                       ? kernel.getIndex(emitter.schedule.getLaneLoop())
                       : inputs.front();
     inputs.resize(accumulators.size(), spare);
+    auto next = llvm::map_to_vector(
+        accumulated, [](const Output *output) { return output->next; });
+    emitter.prepare(next, [&](Value value) {
+      return !kernel.isCarried(value) || isa<BlockArgument>(value);
+    });
     auto op = ReduceOp::create(
         b, emitter.getTiles(inputs), accumulators, combinedDims,
         [&](OpBuilder &inner, Location loc, ValueRange arguments) {
           IRMapping leaves;
           leaves.map(inputs, arguments);
-          Values next;
           for (auto [output, old] :
-               llvm::zip(accumulated, arguments.drop_front(inputs.size()))) {
+               llvm::zip(accumulated, arguments.drop_front(inputs.size())))
             leaves.map(output->old, old);
-            next.push_back(output->next);
-          }
           YieldOp::create(inner, loc, emitter.recompute(inner, next, leaves));
         });
     op.setOrdered(true);

@@ -37,7 +37,7 @@ Value mask::emitIsWorthPacking(ImplicitLocOpBuilder &b, Kernel &kernel,
   bool onlyCopies = isReady(kernel, contraction);
   auto [row, lane, depth, right] = contraction;
   Value manyRows =
-      isAtLeast(spans[row].end, kernel.limits[row], onlyCopies ? 48 : 12);
+      isAtLeast(spans[row].end, kernel.limits[row], onlyCopies ? 48 : 8);
   Value area = b.createOrFold<arith::MulIOp>(spans[lane].end, spans[depth].end);
   Value isLarge =
       isAtLeast(area,

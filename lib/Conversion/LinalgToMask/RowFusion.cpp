@@ -212,6 +212,13 @@ private:
         !first.output ||
         (!first.output->initial && !first.output->old.use_empty()))
       return false;
+    // Scratch space is reached by plain accesses only, never by a gather.
+    for (const Use &use : uses)
+      if (use.getMemory() == memory &&
+          !llvm::all_of(use.access->indices, [&](Value index) {
+            return use.kernel->getLoop(index);
+          }))
+        return false;
     return llvm::all_of(memory.getUsers(), [&](Operation *user) {
       return isa<memref::DeallocOp, memref::DimOp>(user) ||
              llvm::any_of(kernels, [&](Kernel *kernel) {

@@ -248,8 +248,11 @@ static SmallVector<Schedule> scheduleRows(const Kernel &kernel, unsigned lane,
   std::optional<unsigned> row = findInnermost(kernel, /*reduced=*/false, lane);
   if (!row)
     return {limitTo(make(chains, {})), align(make(chains, {}), lanes)};
+  // With many rows a contraction is packed instead, so little code will do.
+  if (matchContraction(kernel) && kernel.op.hasPureBufferSemantics())
+    return {make(1, {{*row, kChains}})};
   if (std::optional<unsigned> other = findReuseLoop(kernel, lane, *row))
-    return {make(1, {{*row, 4}, {*other, lanes < 16 ? 2 : 4}})};
+    return {make(1, {{*row, 4}, {*other, 2}})};
   int64_t rows = std::max<int64_t>(chains, 4);
   return {limitTo(make(std::max<int64_t>(chains / 2, 1), {{*row, rows}})),
           limitTo(make(1, {{*row, rows}}), kLongRow * lanes),

@@ -51,7 +51,11 @@ public:
   /// `values` over the whole tile, by one `mask.map`.
   SmallVector<Value> getTiles(ValueRange values);
   Value getTile(Value value) { return getTiles(value)[0]; }
-  /// Repeats the computation of `values` from `leaves` with `inner`.
+  /// Emits the scalars that `values` need, short of those that `isLeaf`.
+  /// Returns the leaves that vary in the tile.
+  SmallVector<Value> prepare(ValueRange values,
+                             function_ref<bool(Value)> isLeaf);
+  /// Repeats the prepared computation of `values` from `leaves` with `inner`.
   SmallVector<Value> recompute(OpBuilder &inner, ValueRange values,
                                IRMapping &leaves);
   /// `part` over the valid iterations of `loops`, which include its own.

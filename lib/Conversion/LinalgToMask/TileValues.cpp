@@ -112,6 +112,23 @@ Value TileEmitter::getLeaf(Value value) {
       .getResult(0);
 }
 
+SmallVector<Value> TileEmitter::prepare(ValueRange values,
+                                        function_ref<bool(Value)> isLeaf) {
+  SmallVector<Value> used(values);
+  for (Operation *op : findSlice(kernel, values, [&](Value value) {
+         return isUniform(value) || isLeaf(value);
+       }))
+    used.append(kernel.getInputs(op));
+  llvm::SetVector<Value> leaves;
+  for (Value value : used) {
+    if (isUniform(value))
+      getScalar(value);
+    else if (isLeaf(value))
+      leaves.insert(value);
+  }
+  return leaves.takeVector();
+}
+
 SmallVector<Value> TileEmitter::recompute(OpBuilder &inner, ValueRange values,
                                           IRMapping &leaves) {
   auto isLeaf = [&](Value value) {
@@ -135,24 +152,15 @@ SmallVector<Value> TileEmitter::getTiles(ValueRange values) {
     if (!isLeaf(value))
       computed.insert(value);
 
-  llvm::SetVector<Value> leaves;
-  for (Operation *op : findSlice(kernel, computed.getArrayRef(), isLeaf))
-    for (Value input : kernel.getInputs(op)) {
-      // Scalars are emitted now, so that they stand ahead of the map.
-      if (isUniform(input))
-        getScalar(input);
-      else if (isLeaf(input))
-        leaves.insert(input);
-    }
-
   if (!computed.empty()) {
+    SmallVector<Value> leaves = prepare(computed.getArrayRef(), isLeaf);
     SmallVector<Value> inputs =
         llvm::map_to_vector(leaves, [&](Value leaf) { return getLeaf(leaf); });
     auto map = MapOp::create(
         b, ValueRange(computed.getArrayRef()).getTypes(), inputs,
         [&](OpBuilder &inner, Location loc, ValueRange elements) {
           IRMapping mapping;
-          mapping.map(leaves.getArrayRef(), elements);
+          mapping.map(leaves, elements);
           YieldOp::create(inner, loc,
                           recompute(inner, computed.getArrayRef(), mapping));
         });

@@ -2,7 +2,6 @@
 // so their extents and extra masks alone say which elements exist.
 
 #include "Lowering.h"
-#include "Memory.h"
 
 #include "Mask/Analysis/Domain.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -31,7 +30,7 @@ struct Rows {
 
 /// With `repeatLast`, a row past an extent stands for the last one before it.
 Rows::Rows(Lowering &b, AccessOpInterface op, const Box &box, bool repeatLast)
-    : memory(b, op.getMemory(), asksFor(op, Strategy::Mask)) {
+    : memory(b.getMemory(op, op.getMemory())) {
   SmallVector<int64_t> dims = op.getSpannedDims();
   stride = dims.empty() ? b.index(1) : memory.getStride(dims.back());
   if (memory.hasVectorLayout())
@@ -314,7 +313,7 @@ void mask::lower(Lowering &b, GatherOp op) {
   Grid grid = b.makeGrid(box, element, lanes);
   Grid distances = b.makeGrid(box, b.getIndexType(), lanes);
   std::optional<Grid> extra = b.getExtraMask(op, box, lanes);
-  Memory memory(b, op.getSource(), /*forceMasks=*/false);
+  Memory memory = b.getMemory(op, op.getSource());
   Value position = locate(b, memory, op.getIndices(), distances);
   grid.forEachLive([&](int64_t row, int64_t column) {
     Value &vector = grid.at(row, column);
@@ -333,7 +332,7 @@ void mask::lower(Lowering &b, ScatterOp op) {
   Grid grid = getStoredGrid(b, op.getValue(), box);
   Grid distances = b.makeGrid(box, b.getIndexType(), grid.getLanes());
   std::optional<Grid> extra = b.getExtraMask(op, box, grid.getLanes());
-  Memory memory(b, op.getDest(), /*forceMasks=*/false);
+  Memory memory = b.getMemory(op, op.getDest());
   Value position = locate(b, memory, op.getIndices(), distances);
   forEachValidRow(b, grid, [&](int64_t row, int64_t column) {
     storeLaneByLane(b, memory, grid, extra, row, column, [&](int64_t lane) {

@@ -2,6 +2,7 @@
 
 #include "Mask/Analysis/Domain.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/BuiltinOps.h"
 
 using namespace mlir;
@@ -73,6 +74,19 @@ Grid Lowering::getGrid(Value tile) {
                                 type.getRank() ? type.getShape().back() : 1));
   grid.vectors = getCarried(tile).drop_back(type.getRank());
   return grid;
+}
+
+Memory Lowering::getMemory(Operation *op, Value memref) {
+  bool forceMasks = asksFor(op, Strategy::Mask);
+  // Storage that only a loop uses may become each thread's own, so nothing
+  // outside the loop may refer to it.
+  if (isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+          memref.getDefiningOp()))
+    return {*this, Line(*this, memref), forceMasks};
+  InsertionGuard restore(*this);
+  setInsertionPointAfterValue(memref);
+  return {*this, lines.try_emplace(memref, *this, memref).first->second,
+          forceMasks};
 }
 
 Grid Lowering::spread(OpOperand &operand, const Box &domain, int64_t lanes) {

@@ -3,7 +3,8 @@
 #ifndef MASK_LIB_CONVERSION_MASKTOVECTOR_LOWERING_H
 #define MASK_LIB_CONVERSION_MASKTOVECTOR_LOWERING_H
 
-#include "Grid.h"
+#include "Memory.h"
+
 #include "Mask/Analysis/Extents.h"
 #include "Mask/IR/MaskOps.h"
 
@@ -22,6 +23,8 @@ public:
   Box getBox(Value tile);
   Box getDomain(Operation *op);
   Grid getGrid(Value tile);
+  /// The memory that `op` accesses through `memref`.
+  Memory getMemory(Operation *op, Value memref);
   /// A tile or scalar operand over the whole of `domain`.
   Grid spread(OpOperand &operand, const Box &domain, int64_t lanes);
   /// The extra mask of `op` over the whole of `domain`, if it has one.
@@ -40,6 +43,7 @@ private:
 
   ExtentAnalysis extents;
   DenseMap<Value, Grid> grids;
+  DenseMap<Value, Line> lines;
   DenseMap<Value, ValueRange> carried;
   SmallVector<std::pair<Value, Value>> replacements;
 };

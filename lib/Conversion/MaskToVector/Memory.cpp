@@ -13,9 +13,8 @@ static int64_t countLanes(Value vector) {
   return cast<VectorType>(vector.getType()).getNumElements();
 }
 
-Memory::Memory(GridBuilder &builder, Value memref, bool forceMasks)
-    : b(builder), forceMasks(forceMasks),
-      element(getElementTypeOrSelf(memref)) {
+Line::Line(GridBuilder &b, Value memref) {
+
   auto layout = memref::ExtractStridedMetadataOp::create(b, memref);
   offset = getValueOrCreateConstantIndexOp(b, b.getLoc(),
                                            layout.getConstifiedMixedOffset());
@@ -26,13 +25,18 @@ Memory::Memory(GridBuilder &builder, Value memref, bool forceMasks)
     size = b.add(size, b.createOrFold<arith::MaxSIOp>(
                            b.multiply(b.add(length, -1), stride), b.index(0)));
 
-  auto type = MemRefType::get(
-      ShapedType::kDynamic, element, MemRefLayoutAttrInterface(),
-      cast<MemRefType>(memref.getType()).getMemorySpace());
-  line = memref::ReinterpretCastOp::create(
+  auto type =
+      MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(memref),
+                      MemRefLayoutAttrInterface(),
+                      cast<MemRefType>(memref.getType()).getMemorySpace());
+  elements = memref::ReinterpretCastOp::create(
       b, type, layout.getBaseBuffer(), b.getIndexAttr(0),
       ArrayRef<OpFoldResult>{size}, ArrayRef<OpFoldResult>{b.getIndexAttr(1)});
 }
+
+Memory::Memory(GridBuilder &builder, Line line, bool forceMasks)
+    : b(builder), forceMasks(forceMasks),
+      element(getElementTypeOrSelf(line.elements)), line(std::move(line)) {}
 
 bool Memory::hasVectorLayout() const {
   // The LLVM stage gives each `i1` its byte; other odd widths would be packed.
@@ -41,26 +45,26 @@ bool Memory::hasVectorLayout() const {
 }
 
 Value Memory::loadElement(Value position) {
-  return memref::LoadOp::create(b, line, position);
+  return memref::LoadOp::create(b, line.elements, position);
 }
 
 void Memory::storeElement(Value position, Value scalar) {
-  memref::StoreOp::create(b, scalar, line, position);
+  memref::StoreOp::create(b, scalar, line.elements, position);
 }
 
 Value Memory::loadMasked(Value position, Value mask, int64_t lanes) {
   auto type = VectorType::get(lanes, element);
   if (!mask)
-    return vector::LoadOp::create(b, type, line, position);
-  return vector::MaskedLoadOp::create(b, type, line, position, mask,
+    return vector::LoadOp::create(b, type, line.elements, position);
+  return vector::MaskedLoadOp::create(b, type, line.elements, position, mask,
                                       b.zero(type));
 }
 
 void Memory::storeMasked(Value position, Value mask, Value vector) {
   if (mask)
-    vector::MaskedStoreOp::create(b, line, position, mask, vector);
+    vector::MaskedStoreOp::create(b, line.elements, position, mask, vector);
   else
-    vector::StoreOp::create(b, vector, line, position);
+    vector::StoreOp::create(b, vector, line.elements, position);
 }
 
 Value Memory::gather(Value position, Value distances, Value mask) {
@@ -79,8 +83,8 @@ Value Memory::gather(Value position, Value distances, Value mask) {
   if (!mask)
     mask =
         b.splat(arith::ConstantIntOp::create(b, 1, 1), countLanes(distances));
-  return vector::GatherOp::create(b, type, line, position, distances, mask,
-                                  b.zero(type));
+  return vector::GatherOp::create(b, type, line.elements, position, distances,
+                                  mask, b.zero(type));
 }
 
 /// Without a mask, a part of a vector takes one plain access for each set bit
@@ -114,8 +118,8 @@ Value Memory::loadByHalves(Value position, Value count, int64_t lanes) {
   Value skipped = b.createOrFold<arith::AndIOp>(count, b.index(half));
   Value rest = loadByHalves(b.add(position, skipped), count, half);
   return b.guard(isSet(count, half), join(rest, b.zero(rest.getType())), [&] {
-    Value low = vector::LoadOp::create(b, VectorType::get(half, element), line,
-                                       position);
+    Value low = vector::LoadOp::create(b, VectorType::get(half, element),
+                                       line.elements, position);
     return SmallVector<Value>{join(low, rest)};
   })[0];
 }
@@ -127,7 +131,7 @@ Value Memory::loadFirst(Value position, const Length &count, int64_t lanes) {
   if (count.max == lanes)
     part = b.guard(isSet(count.value, lanes), part, [&] {
       return SmallVector<Value>{vector::LoadOp::create(
-          b, VectorType::get(lanes, element), line, position)};
+          b, VectorType::get(lanes, element), line.elements, position)};
     })[0];
   return part;
 }

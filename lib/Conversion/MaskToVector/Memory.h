@@ -8,15 +8,24 @@
 namespace mlir::mask {
 
 /// A memref as one line of elements from the start of its allocation, so that
-/// a position is one index and that of a real element is never negative. A
-/// null mask selects every lane. Lanes that are not read hold zero.
+/// a position is one index and that of a real element is never negative.
+struct Line {
+
+  Line(GridBuilder &b, Value memref);
+
+  Value elements;
+  Value offset;
+  SmallVector<Value> strides;
+};
+
+/// A null mask selects every lane. Lanes that are not read hold zero.
 class Memory {
 public:
   /// `forceMasks` asks for masked accesses even where they are slow.
-  Memory(GridBuilder &builder, Value memref, bool forceMasks);
+  Memory(GridBuilder &builder, Line line, bool forceMasks);
 
-  Value getOffset() const { return offset; }
-  Value getStride(int64_t dim) const { return strides[dim]; }
+  Value getOffset() const { return line.offset; }
+  Value getStride(int64_t dim) const { return line.strides[dim]; }
   /// Whether neighbours in memory can be moved as one vector.
   bool hasVectorLayout() const;
   /// Whether the first `count` of `lanes` move in one access, not by halves.
@@ -43,9 +52,7 @@ private:
   GridBuilder &b;
   bool forceMasks;
   Type element;
-  Value line;
-  Value offset;
-  SmallVector<Value> strides;
+  Line line;
 };
 
 } // namespace mlir::mask

@@ -40,3 +40,47 @@ func.func @product(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf32>
   linalg.matmul ins(%a, %b : memref<?x?xf32>, memref<?x?xf32>) outs(%c : memref<?x?xf32>)
   return
 }
+
+// A temporary of fused rows that is gathered from keeps its whole storage.
+// RUN: %{run} --entry=permuted_rows --arg=mxn --arg=n:0..n --arg=m --arg=mxn --sizes=m=1,9 --sizes=n=5,40
+func.func @permuted_rows(%x: memref<?x?xi32>, %order: memref<?xindex>, %sums: memref<?xi32>,
+                         %out: memref<?x?xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %a, %o, %s, %r = memref.distinct_objects %x, %order, %sums, %out
+      : memref<?x?xi32>, memref<?xindex>, memref<?xi32>, memref<?x?xi32>
+  %m = memref.dim %a, %c0 : memref<?x?xi32>
+  %n = memref.dim %a, %c1 : memref<?x?xi32>
+  %copy = memref.alloc(%m, %n) : memref<?x?xi32>
+  linalg.copy ins(%a : memref<?x?xi32>) outs(%copy : memref<?x?xi32>)
+  linalg.reduce { arith.addi } ins(%copy : memref<?x?xi32>) outs(%s : memref<?xi32>) dimensions = [1]
+  linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i)>,
+                       affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%o, %s : memref<?xindex>, memref<?xi32>) outs(%r : memref<?x?xi32>) {
+  ^bb0(%j: index, %sum: i32, %old: i32):
+    %i = linalg.index 0 : index
+    %v = memref.load %copy[%i, %j] : memref<?x?xi32>
+    %d = arith.subi %v, %sum : i32
+    linalg.yield %d : i32
+  }
+  memref.dealloc %copy : memref<?x?xi32>
+  return
+}
+
+// An ordered reduction over a transposed square also uses a loaded scalar.
+// RUN: %{run} --entry=horner --arg=mxn --arg=3 --arg=m --sizes=0,1,17,35
+func.func @horner(%digits: memref<?x?xi32>, %base: memref<i32>, %out: memref<?xi32>) {
+  linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+      iterator_types = ["parallel", "reduction"]}
+      ins(%digits : memref<?x?xi32>) outs(%out : memref<?xi32>) {
+  ^bb0(%digit: i32, %acc: i32):
+    %b = memref.load %base[] : memref<i32>
+    %shifted = arith.muli %acc, %b : i32
+    %next = arith.addi %shifted, %digit : i32
+    linalg.yield %next : i32
+  }
+  return
+}
