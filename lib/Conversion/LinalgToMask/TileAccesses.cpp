@@ -48,7 +48,7 @@ static Value dot(ImplicitLocOpBuilder &b, Value sum, ValueRange indices,
 
 TileEmitter::Window TileEmitter::makeView(const Access &access,
                                           ArrayRef<unsigned> loops,
-                                          Window origin) {
+                                          const Window &origin) {
   auto layout = memref::ExtractStridedMetadataOp::create(b, origin.memory);
   SmallVector<Value> strides = getValueOrCreateConstantIndexOp(
       b, b.getLoc(), layout.getConstifiedMixedStrides());

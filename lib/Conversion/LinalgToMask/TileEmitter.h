@@ -98,7 +98,7 @@ private:
   std::optional<Window> findWindow(const Access &access,
                                    ArrayRef<unsigned> loops);
   Window makeView(const Access &access, ArrayRef<unsigned> loops,
-                  Window origin);
+                  const Window &origin);
   Part gather(const Access &access);
   Value reorder(Value tile, ArrayRef<unsigned> from, ArrayRef<unsigned> to);
 
