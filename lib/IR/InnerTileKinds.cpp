@@ -176,3 +176,41 @@ Value MaxPlusAttr::buildOnTiles(OpBuilder &builder, Location loc,
              })
       .getResult(0);
 }
+
+/// The general kind that `mma_sync` is a case of.
+static FloatDotAttr asFloatDot(MmaSyncAttr kind) {
+  return FloatDotAttr::get(kind.getContext(), 16, 8, 16);
+}
+
+SmallVector<int64_t> MmaSyncAttr::getLoopSizes() const {
+  return asFloatDot(*this).getLoopSizes();
+}
+
+SmallVector<AffineMap> MmaSyncAttr::getIndexingMaps() const {
+  return getMatrixMaps(getContext());
+}
+
+LogicalResult
+MmaSyncAttr::verifyElementTypes(function_ref<InFlightDiagnostic()> emitError,
+                                TypeRange elements) const {
+  if (isa<Float16Type, BFloat16Type>(elements[0]) &&
+      elements[1] == elements[0] && elements[2].isF32())
+    return success();
+  return emitError() << "expects two of f16 or two of bf16, and f32, but got "
+                     << elements;
+}
+
+TypedAttr MmaSyncAttr::getPaddingValue(unsigned operand, Type element) const {
+  return asFloatDot(*this).getPaddingValue(operand, element);
+}
+
+Value MmaSyncAttr::buildStep(OpBuilder &builder, Location loc, Value lhs,
+                             Value rhs, Value acc) const {
+  return asFloatDot(*this).buildStep(builder, loc, lhs, rhs, acc);
+}
+
+Value MmaSyncAttr::buildOnTiles(OpBuilder &builder, Location loc,
+                                ValueRange tiles, ArrayRef<AffineMap> maps,
+                                bool ordered) const {
+  return buildContraction(builder, loc, tiles, maps, ordered);
+}

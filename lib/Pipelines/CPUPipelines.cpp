@@ -9,7 +9,7 @@
 using namespace mlir;
 using namespace mlir::mask;
 
-static void addCleanups(OpPassManager &pm) {
+void mask::addCleanups(OpPassManager &pm) {
   pm.addPass(createCSEPass());
   pm.addPass(createCanonicalizerPass());
 }
@@ -30,7 +30,7 @@ static void addEdgeStage(OpPassManager &pm, const CPUPipelineOptions &options) {
 void mask::buildLowerToVectorPipeline(OpPassManager &pm,
                                       const CPUPipelineOptions &options) {
   addTargetStage(pm, options);
-  addTensorStage(pm, options);
+  addTensorStage(pm, options.reassociate, options.tileSizes);
   addTileStage(pm);
   pm.addPass(createVectorizePass());
   pm.addPass(createConvertLinalgToLoopsPass());

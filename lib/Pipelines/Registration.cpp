@@ -36,4 +36,8 @@ void mask::registerPasses() {
   PassPipelineRegistration<CPUPipelineOptions>(
       "mask-lower-to-llvm", "Lower linalg and mask ops to the LLVM dialect",
       buildLowerToLLVMPipeline);
+  PassPipelineRegistration<GPUPipelineOptions>(
+      "mask-lower-to-nvvm",
+      "Lower linalg and mask ops to kernels for NVIDIA GPUs",
+      buildLowerToNVVMPipeline);
 }

@@ -1,4 +1,4 @@
-// The stages that the CPU pipelines are made of, in their order.
+// The stages that the pipelines are made of, in their order.
 
 #ifndef MASK_LIB_PIPELINES_STAGES_H
 #define MASK_LIB_PIPELINES_STAGES_H
@@ -7,11 +7,15 @@
 
 namespace mlir::mask {
 
+/// Merges equal ops, and simplifies.
+void addCleanups(OpPassManager &pm);
+
 /// Records the target on the module.
 void addTargetStage(OpPassManager &pm, const CPUPipelineOptions &options);
 
 /// From tensors to linalg and mask ops on memrefs.
-void addTensorStage(OpPassManager &pm, const CPUPipelineOptions &options);
+void addTensorStage(OpPassManager &pm, bool reassociate,
+                    ArrayRef<int64_t> tileSizes);
 
 /// Removes buffers, and tiles too large for the registers.
 void addTileStage(OpPassManager &pm);
@@ -24,6 +28,9 @@ void addMathStage(OpPassManager &pm);
 
 /// Shares large outer loops among threads, if the options ask for any.
 void addThreadStage(OpPassManager &pm, const CPUPipelineOptions &options);
+
+/// Leaves only ops that upstream converts to the LLVM dialect.
+void addExpansionStage(OpPassManager &pm);
 
 /// From vectors to the LLVM dialect.
 void addLLVMStage(OpPassManager &pm);

@@ -35,7 +35,7 @@ void mask::addThreadStage(OpPassManager &pm,
   pm.addPass(createCSEPass());
 }
 
-void mask::addLLVMStage(OpPassManager &pm) {
+void mask::addExpansionStage(OpPassManager &pm) {
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(createConvertMathToFuncs());
   pm.addPass(memref::createExpandReallocPass());
@@ -48,6 +48,10 @@ void mask::addLLVMStage(OpPassManager &pm) {
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createCSEPass());
+}
+
+void mask::addLLVMStage(OpPassManager &pm) {
+  addExpansionStage(pm);
   pm.addPass(createPinRowAddressesPass());
   pm.addPass(createPrepareForLLVMPass());
 

@@ -4,13 +4,13 @@
 
 using namespace mlir;
 
-void mask::addTensorStage(OpPassManager &pm,
-                          const CPUPipelineOptions &options) {
+void mask::addTensorStage(OpPassManager &pm, bool reassociate,
+                          ArrayRef<int64_t> tileSizes) {
   // Folding can turn an input into a destination, so this comes before it.
   pm.addPass(createProtectInputsPass());
   pm.addPass(createNormalizeLinalgPass());
   // The reductions of a softmax exist only now.
-  if (!options.reassociate)
+  if (!reassociate)
     pm.addPass(createMarkOrderedPass());
   pm.addPass(createConvertMmt4dToInnerTiledPass());
   // Sizes pass through packs, and hints would hide them from the next passes.
@@ -26,6 +26,6 @@ void mask::addTensorStage(OpPassManager &pm,
   // For the ops that the last two passes have made.
   pm.addPass(createFoldUnitDimsPass());
   pm.addPass(createPlaceTemporariesPass());
-  if (!options.tileSizes.empty())
-    pm.addPass(createSetTileSizesPass({llvm::to_vector(options.tileSizes)}));
+  if (!tileSizes.empty())
+    pm.addPass(createSetTileSizesPass({llvm::to_vector(tileSizes)}));
 }

@@ -97,6 +97,18 @@ def Mask_MaxPlusAttr : Mask_MatrixKind<"MaxPlus", "max_plus"> {
   }];
 }
 
+def Mask_MmaSyncAttr : AttrDef<Mask_Dialect, "MmaSync",
+    [DeclareAttrInterfaceMethods<Mask_InnerTileKind>]> {
+  let mnemonic = "mma_sync";
+  let summary = "What one `mma.sync` of an NVIDIA tensor core does";
+  let description = [{
+    `#mask.float_dot<m = 16, n = 8, k = 16>`, on two tiles of `f16` or two of
+    `bf16`, and an `f32` accumulator. It is one `mma.sync.m16n8k16` on a GPU
+    unless the op is `ordered`, and has the same meaning on any other target.
+  }];
+  let extraClassDeclaration = "bool isPortable() const { return true; }";
+}
+
 def Mask_TileOrTensor : AnyTypeOf<[Mask_Tile, AnyRankedTensor]>;
 
 def Mask_InnerTiledOp

@@ -36,6 +36,28 @@ struct CPUPipelineOptions : PassPipelineOptions<CPUPipelineOptions> {
                      "to OpenMP (default: 1, which needs no OpenMP)")};
 };
 
+/// The options of `mask-lower-to-nvvm`.
+struct GPUPipelineOptions : PassPipelineOptions<GPUPipelineOptions> {
+  Option<std::string> chip{*this, "chip", llvm::cl::init("sm_80"),
+                           llvm::cl::desc("sm_80 or sm_90a")};
+  Option<std::string> strategy{
+      *this, "strategy", llvm::cl::init("auto"),
+      llvm::cl::desc("The edge of a tile: auto, mask, peel, pad or pad-mask; "
+                     "overlap falls back to peel")};
+  Option<std::string> access{
+      *this, "access", llvm::cl::init("auto"),
+      llvm::cl::desc("How tiles are loaded: auto, pointer or block")};
+  ListOption<int64_t> tileSizes{
+      *this, "tile-sizes",
+      llvm::cl::desc("A block's tile sizes for each op's innermost loops; 0 "
+                     "leaves a loop to the compiler")};
+  Option<bool> reassociate{*this, "reassociate", llvm::cl::init(true),
+                           llvm::cl::desc("Allow reordering reductions")};
+  Option<std::string> format{
+      *this, "format", llvm::cl::init("ptx"),
+      llvm::cl::desc("Leave the kernels as ptx, or as llvm: the NVVM dialect")};
+};
+
 /// `mask-lower-to-loops`: the scalar reference, on memrefs.
 void buildLowerToLoopsPipeline(OpPassManager &pm);
 
@@ -46,6 +68,10 @@ void buildLowerToVectorPipeline(OpPassManager &pm,
 /// `mask-lower-to-llvm`: the same, then on to the LLVM dialect.
 void buildLowerToLLVMPipeline(OpPassManager &pm,
                               const CPUPipelineOptions &options);
+
+/// `mask-lower-to-nvvm`: leaves kernels, and host code in the LLVM dialect.
+void buildLowerToNVVMPipeline(OpPassManager &pm,
+                              const GPUPipelineOptions &options);
 
 } // namespace mlir::mask
 

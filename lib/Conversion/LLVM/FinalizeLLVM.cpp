@@ -3,6 +3,7 @@
 
 #include "BFloat16.h"
 #include "CInterface.h"
+#include "Cleanup.h"
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Target/Target.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -41,57 +42,16 @@ static void describeTarget(LLVM::LLVMFuncOp function, const Target &target) {
   function.setPassthroughAttr(b.getArrayAttr(passthrough));
 }
 
-/// Upstream marks the address of a `memref.load` or `memref.store` as free of
-/// unsigned wrap, which makes it poison under a negative stride.
-static void allowNegativeStrides(LLVM::GEPOp address) {
-  LLVM::GEPNoWrapFlags flags = address.getNoWrapFlags();
-  if (!bitEnumContainsAll(flags, LLVM::GEPNoWrapFlags::nuw))
-    return;
-  address.setNoWrapFlags(bitEnumClear(flags, LLVM::GEPNoWrapFlags::nuw));
-  SmallVector<Value> terms = address.getDynamicIndices();
-  while (!terms.empty()) {
-    auto term = terms.pop_back_val()
-                    .getDefiningOp<LLVM::IntegerOverflowFlagsInterface>();
-    if (!term || !term.hasNoUnsignedWrap())
-      continue;
-    term.setOverflowFlags(
-        bitEnumClear(term.getOverflowFlags(), LLVM::IntegerOverflowFlags::nuw));
-    llvm::append_range(terms, term->getOperands());
-  }
-}
-
-static DictionaryAttr dropMaskAttrs(DictionaryAttr attrs) {
-  return DictionaryAttr::get(
-      attrs.getContext(),
-      llvm::filter_to_vector(attrs, [](NamedAttribute attr) {
-        return !attr.getName().strref().starts_with("mask.");
-      }));
-}
-
-/// Reports the first op that has no translation. A cast only stands beside
-/// such an op, so it is named last.
-static LogicalResult checkConverted(ModuleOp module) {
-  Operation *left = nullptr;
-  module.walk<WalkOrder::PreOrder>([&](Operation *op) {
-    if (isa<ModuleOp>(op) ||
-        isa_and_present<LLVM::LLVMDialect, omp::OpenMPDialect>(
-            op->getDialect()))
-      return WalkResult::advance();
-    left = op;
-    return isa<UnrealizedConversionCastOp>(op) ? WalkResult::advance()
-                                               : WalkResult::interrupt();
-  });
-  if (left)
-    return left->emitOpError("has no lowering to the LLVM dialect");
-  return success();
-}
-
 namespace {
 struct FinalizeLLVM : impl::FinalizeLLVMPassBase<FinalizeLLVM> {
   void runOnOperation() override {
     ModuleOp module = getOperation();
     FailureOr<Target> target = Target::get(module);
-    if (failed(target) || failed(checkConverted(module)))
+    auto isFinal = [](Operation *op) {
+      return isa_and_present<LLVM::LLVMDialect, omp::OpenMPDialect>(
+          op->getDialect());
+    };
+    if (failed(target) || failed(checkConverted(module, isFinal)))
       return signalPassFailure();
 
     Builder b(module);
@@ -102,17 +62,9 @@ struct FinalizeLLVM : impl::FinalizeLLVMPassBase<FinalizeLLVM> {
     moveBodiesIntoCInterfaces(module);
     module.walk([&](Operation *op) {
       moveBFloat16AsIntegers(op);
-      op->setDiscardableAttrs(
-          dropMaskAttrs(op->getDiscardableAttrDictionary()));
-      if (auto address = dyn_cast<LLVM::GEPOp>(op))
-        allowNegativeStrides(address);
+      cleanUpLLVMOp(op);
       auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
-      if (!function)
-        return;
-      for (unsigned i = 0, e = function.getNumArguments(); i < e; ++i)
-        if (DictionaryAttr attrs = function.getArgAttrDict(i))
-          function.setArgAttrs(i, dropMaskAttrs(attrs));
-      if (!function.isExternal())
+      if (function && !function.isExternal())
         describeTarget(function, *target);
     });
   }

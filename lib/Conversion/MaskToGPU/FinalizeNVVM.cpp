@@ -1,0 +1,92 @@
+// Expects host code in the LLVM dialect, and kernels in the LLVM and NVVM
+// dialects with a target. Leaves what stock tools translate, or PTX.
+
+#include "../LLVM/Cleanup.h"
+
+#include "Mask/Conversion/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Target/LLVM/NVVM/Utils.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
+
+namespace mlir::mask {
+#define GEN_PASS_DEF_FINALIZENVVMPASS
+#include "Mask/Conversion/Passes.h.inc"
+} // namespace mlir::mask
+
+using namespace mlir;
+using namespace mlir::mask;
+
+/// Upstream states the alignment of a byte, but wide accesses and tensor copies
+/// count on this.
+constexpr uint64_t kSharedAlignment = 128;
+
+static bool isFinal(Operation *op) {
+  return isa<gpu::GPUModuleOp, gpu::BinaryOp, gpu::LaunchFuncOp>(op) ||
+         isa_and_present<LLVM::LLVMDialect, NVVM::NVVMDialect>(
+             op->getDialect());
+}
+
+/// Without libdevice, upstream leaves a call that only `ptxas` would report.
+static LogicalResult checkLibdevice(gpu::GPUModuleOp module) {
+  SmallString<128> path(NVVM::getCUDAToolkitPath());
+  bool hasToolkit = !path.empty();
+  llvm::sys::path::append(path, "nvvm", "libdevice", "libdevice.10.bc");
+  if (hasToolkit && llvm::sys::fs::exists(path))
+    return success();
+  WalkResult result = module.walk([&](LLVM::CallOp call) {
+    StringRef name = call.getCallee().value_or("");
+    if (!name.starts_with("__nv_"))
+      return WalkResult::advance();
+    emitError(call.getLoc())
+        << "'" << name << "' needs libdevice, but there is no '" << path
+        << "'; set CUDA_HOME to a CUDA toolkit";
+    return WalkResult::interrupt();
+  });
+  return failure(result.wasInterrupted());
+}
+
+namespace {
+struct FinalizeNVVM : mask::impl::FinalizeNVVMPassBase<FinalizeNVVM> {
+  using FinalizeNVVMPassBase::FinalizeNVVMPassBase;
+
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registerAllGPUToLLVMIRTranslations(registry);
+  }
+
+  LogicalResult compile(ModuleOp module) {
+    for (auto kernels : module.getOps<gpu::GPUModuleOp>())
+      if (failed(checkLibdevice(kernels)))
+        return failure();
+    GpuModuleToBinaryPassOptions options;
+    options.compilationTarget = "isa";
+    OpPassManager pm(ModuleOp::getOperationName());
+    pm.addPass(createGpuModuleToBinaryPass(options));
+    return runPipeline(pm, module);
+  }
+
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    if (format != "llvm" && format != "ptx") {
+      emitError(module.getLoc())
+          << "unknown format '" << format << "'; the choices are llvm, ptx";
+      return signalPassFailure();
+    }
+    if (failed(checkConverted(module, isFinal)))
+      return signalPassFailure();
+    module.walk([](Operation *op) {
+      cleanUpLLVMOp(op);
+      auto global = dyn_cast<LLVM::GlobalOp>(op);
+      if (global && global.getAddrSpace() == NVVM::NVVMMemorySpace::Shared)
+        global.setAlignment(
+            std::max(global.getAlignment().value_or(0), kSharedAlignment));
+    });
+    if (format == "ptx" && failed(compile(module)))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,71 @@
+#include "Stages.h"
+
+#include "Mask/Conversion/Passes.h"
+#include "Mask/Transforms/Passes.h"
+#include "mlir/Conversion/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/GPU/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace mlir::mask;
+
+/// From memrefs to kernels of block-wide tile ops.
+static void addKernelStage(OpPassManager &pm) {
+  // A callee is then on the same side as its caller, host or device.
+  pm.addPass(createInlinerPass());
+  // Before buffers become memrefs, so that only they remain on the stack.
+  pm.addPass(createPlaceOnDevicePass());
+  pm.addPass(createLowerBuffersPass());
+  pm.addPass(createLowerAffinePass());
+  addCleanups(pm);
+  pm.addPass(createFormKernelsPass());
+  pm.addPass(createConvertLinalgToGPUPass());
+  pm.addPass(createConvertLinalgToLoopsPass());
+  pm.addPass(createLowerAffinePass());
+  addCleanups(pm);
+}
+
+static void addThreadsStage(OpPassManager &pm,
+                            const GPUPipelineOptions &options) {
+  pm.addPass(createSimplifyMasksPass());
+  pm.addPass(createResolveBoundsPass());
+  addCleanups(pm);
+  pm.addPass(createHoistAccumulatorsPass());
+  pm.addPass(createFoldPadsPass());
+  pm.addPass(createConvertMaskToGPUPass(
+      {options.chip, options.strategy, options.access}));
+  addCleanups(pm);
+}
+
+static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
+  addExpansionStage(pm);
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createGpuLaunchSinkIndexComputationsPass());
+  pm.addPass(createGpuKernelOutliningPass());
+  // Ends in a wait wherever the host goes on, so a function returns last.
+  pm.addNestedPass<func::FuncOp>(createGpuAsyncRegionPass());
+
+  GpuNVVMAttachTargetOptions target;
+  target.chip = options.chip;
+  // The first version with a tensor copy into the block's own shared memory.
+  target.features = options.chip == "sm_90a" ? "+ptx86" : "+ptx80";
+  target.optLevel = 3;
+  pm.addPass(createGpuNVVMAttachTarget(target));
+  pm.addNestedPass<gpu::GPUModuleOp>(createConvertGpuOpsToNVVMOps());
+  pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
+  pm.addPass(createConvertMathToLibmPass());
+  pm.addPass(createGpuToLLVMConversionPass());
+  pm.addPass(createReconcileUnrealizedCastsPass());
+  pm.addPass(createFinalizeNVVMPass({options.format}));
+}
+
+void mask::buildLowerToNVVMPipeline(OpPassManager &pm,
+                                    const GPUPipelineOptions &options) {
+  addTensorStage(pm, options.reassociate, options.tileSizes);
+  addKernelStage(pm);
+  addThreadsStage(pm, options);
+  addNVVMStage(pm, options);
+}

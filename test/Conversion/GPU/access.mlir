@@ -1,0 +1,138 @@
+// RUN: mask-opt %s --mask-form-kernels --convert-mask-to-gpu=access=pointer --canonicalize \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,POINTER --implicit-check-not=nvvm.cp.async
+// RUN: mask-opt %s --mask-form-kernels --convert-mask-to-gpu=access=block --canonicalize \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,BLOCK,ASYNC
+// RUN: mask-opt %s --mask-form-kernels --convert-mask-to-gpu='access=block chip=sm_90a' --canonicalize \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,BLOCK,TMA
+
+!row = !mask.tile<128xf32>
+!flags = !mask.tile<128xi1>
+!full = memref<128xf32>
+
+// A run-time check of the address chooses between the block and pointers.
+// CHECK-LABEL: func @checked
+//         TMA:   llvm.call @mgpuTensorMapEncodeTiled
+//       CHECK:   gpu.launch
+//       BLOCK:   arith.andi %{{.+}}, %c15
+//       BLOCK:   scf.if
+//       ASYNC:     nvvm.cp.async.shared.global %{{.+}}, %{{.+}}, 16, cache = cg, %{{.+}}
+//         TMA:     nvvm.cp.async.bulk.tensor
+//         TMA:     nvvm.mbarrier.try_wait
+//       BLOCK:     gpu.barrier
+//       BLOCK:   } else {
+//       CHECK:     vector.load %arg0{{.*}} {alignment = 16 : i64}
+func.func @checked(%x: memref<?xf32>, %out: memref<?xf32>) {
+  %c0 = arith.constant 0 : index
+  %t = mask.load %x[%c0] : memref<?xf32> -> !row
+  mask.store %t, %out[%c0] : !row, memref<?xf32>
+  return
+}
+
+// A block load selects afterwards. A pointer load keeps its mask.
+// CHECK-LABEL: func @masked
+//       ASYNC:   nvvm.cp.async.wait.group
+//         TMA:   nvvm.mbarrier.try_wait
+//       BLOCK:   arith.select %{{.+}}, %{{.+}}, %arg3 : f32
+//       BLOCK:   } else {
+//   CHECK-NOT:   arith.select {{.*}} : f32
+//       CHECK:   scf.if
+//       CHECK:     memref.load %arg0
+//       CHECK:     scf.yield %arg3
+//   CHECK-NOT:   arith.select {{.*}} : f32
+func.func @masked(%x: !full, %keep: memref<128xi1, strided<[2]>>, %out: !full, %else: f32) {
+  %c0 = arith.constant 0 : index
+  %m = mask.load %keep[%c0] : memref<128xi1, strided<[2]>> -> !flags
+  %t = mask.load %x[%c0] where %m else %else : !full -> !row
+  mask.store %t, %out[%c0] : !row, !full
+  return
+}
+
+// CHECK-LABEL: func @masked_by_rows
+//       ASYNC:   nvvm.cp.async.wait.group
+//         TMA:   nvvm.mbarrier.try_wait
+//       BLOCK:   arith.select %{{.+}}, %{{.+}}, %arg3 : f32
+// POINTER-NOT:   arith.select {{.*}} : f32
+func.func @masked_by_rows(%x: memref<4x32xf32>, %keep: memref<4xi1>,
+                          %out: memref<4x32xf32>, %else: f32) {
+  %c0 = arith.constant 0 : index
+  %m = mask.load %keep[%c0] : memref<4xi1> -> !mask.tile<4xi1>
+  %t = mask.load %x[%c0, %c0] where %m mask_dims [0] else %else
+      : memref<4x32xf32> -> !mask.tile<4x32xf32>
+  mask.store %t, %out[%c0, %c0] : !mask.tile<4x32xf32>, memref<4x32xf32>
+  return
+}
+
+// The hardware has filled the edge with zero already.
+// CHECK-LABEL: func @pad_with_zero
+//   CHECK-NOT:   arith.select {{.*}} : f32
+func.func @pad_with_zero(%x: memref<?xf32>, %out: !full) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %t = mask.load %x[%c0] : memref<?xf32> -> !row
+  %p = mask.pad %t with %zero : !row
+  mask.store %p, %out[%c0] : !row, !full
+  return
+}
+
+// One select for each of a thread's four elements.
+//   CHECK-LABEL: func @pad_with_one
+// CHECK-COUNT-4:   arith.select {{.*}} : f32
+//     CHECK-NOT:   arith.select {{.*}} : f32
+func.func @pad_with_one(%x: memref<?xf32>, %out: !full) {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1.0 : f32
+  %t = mask.load %x[%c0] : memref<?xf32> -> !row
+  %p = mask.pad %t with %one : !row
+  mask.store %p, %out[%c0] : !row, !full
+  return
+}
+
+// A tensor map fills past the memref, but not past a size.
+// CHECK-LABEL: func @pad_past_size
+//   ASYNC-NOT:   arith.select {{.*}} : f32
+//         TMA:   arith.select {{.*}} : f32
+func.func @pad_past_size(%x: memref<?xf32>, %out: !full, %size: index) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %t = mask.load %x[%c0] sizes [%size] : memref<?xf32> -> !row
+  %p = mask.pad %t with %zero : !row
+  mask.store %p, %out[%c0] : !row, !full
+  return
+}
+
+// Rows of 33 elements are proved to miss the alignment.
+// CHECK-LABEL: func @odd_stride
+//   CHECK-NOT:   {{nvvm|vector}}.
+func.func @odd_stride(%x: memref<4x33xf32>, %out: memref<4x33xf32>) {
+  %c0 = arith.constant 0 : index
+  %t = mask.load %x[%c0, %c0] : memref<4x33xf32> -> !mask.tile<4x32xf32>
+  mask.store %t, %out[%c0, %c0] : !mask.tile<4x32xf32>, memref<4x33xf32>
+  return
+}
+
+//   CHECK-LABEL: func @masked_store
+//     CHECK-NOT:   {{nvvm|vector}}.
+// CHECK-COUNT-4:   memref.store
+//     CHECK-NOT:   {{nvvm|vector}}.
+func.func @masked_store(%keep: memref<128xi1>, %out: !full, %value: f32) {
+  %c0 = arith.constant 0 : index
+  %m = mask.load %keep[%c0] : memref<128xi1> -> !flags
+  %t = mask.broadcast %value : f32 -> !row
+  mask.store %t, %out[%c0] where %m : !row, !full
+  return
+}
+
+// Only a full tile stores 16 bytes; at the end of a row each element has a test.
+// CHECK-LABEL: func @store_stops_at_the_edge
+//       CHECK:   %[[FULL:.+]] = arith.cmpi eq, %[[EXTENT:.+]], %c128
+//       CHECK:   scf.if %[[FULL]]
+//       CHECK:     vector.store {{.*}} {alignment = 16 : i64}
+//       CHECK:   %[[VALID:.+]] = arith.cmpi slt, %{{.+}}, %[[EXTENT]]
+//  CHECK-NEXT:   scf.if %[[VALID]]
+//   CHECK-NOT:   vector.store
+func.func @store_stops_at_the_edge(%out: memref<?xf32>, %value: f32) {
+  %c0 = arith.constant 0 : index
+  %t = mask.broadcast %value : f32 -> !row
+  mask.store %t, %out[%c0] : !row, memref<?xf32>
+  return
+}

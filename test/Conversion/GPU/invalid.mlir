@@ -1,0 +1,58 @@
+// RUN: split-file %s %t
+// RUN: not mask-opt %t/exp --mask-lower-to-nvvm=chip=sm_12 2>&1 | FileCheck %s --check-prefix=CHIP
+// RUN: not mask-opt %t/exp --mask-lower-to-nvvm=access=fast 2>&1 | FileCheck %s --check-prefix=ACCESS
+// RUN: not mask-opt %t/exp --mask-lower-to-nvvm=strategy=none 2>&1 | FileCheck %s --check-prefix=STRATEGY
+// RUN: not mask-opt %t/exp --mask-lower-to-nvvm=format=elf 2>&1 | FileCheck %s --check-prefix=FORMAT
+// RUN: env CUDA_ROOT=%t not mask-opt %t/exp --mask-lower-to-nvvm 2>&1 | FileCheck %s --check-prefix=LIBDEVICE
+// RUN: mask-opt %t/programs --mask-lower-to-nvvm --split-input-file --verify-diagnostics
+
+// CHIP: error: unknown chip 'sm_12'; the choices are sm_80, sm_90a
+// ACCESS: error: unknown access 'fast'
+// STRATEGY: error: unknown strategy 'none'
+// FORMAT: error: unknown format 'elf'
+// LIBDEVICE: error: '__nv_expf' needs libdevice
+
+//--- exp
+func.func @exp(%x: memref<4xf32>) {
+  linalg.exp ins(%x : memref<4xf32>) outs(%x : memref<4xf32>)
+  return
+}
+
+//--- programs
+func.func @large_buffer(%x: memref<?xf32>, %i: index) {
+  %c0 = arith.constant 0 : index
+  // expected-error @below {{is too large for shared memory: its kernel needs 262144 bytes, and sm_80 has 166912}}
+  %b = mask.alloc_tile : !mask.buffer<65536xf32>
+  %t = mask.load %b[%i] : !mask.buffer<65536xf32> -> !mask.tile<4xf32>
+  mask.store %t, %x[%c0] : !mask.tile<4xf32>, memref<?xf32>
+  return
+}
+
+// -----
+
+func.func @large_tile(%x: memref<?xf32>, %i: index, %j: index) {
+  // expected-error @below {{makes a tile of 1000000 elements, too large for 1024 threads}}
+  %t = mask.load %x[%i] : memref<?xf32> -> !mask.tile<1000000xf32>
+  mask.store %t, %x[%j] : !mask.tile<1000000xf32>, memref<?xf32>
+  return
+}
+
+// -----
+
+func.func private @elsewhere()
+
+func.func @call_in_a_kernel(%x: memref<?xf32>, %i: index, %j: index) {
+  %t = mask.load %x[%i] : memref<?xf32> -> !mask.tile<4xf32>
+  // expected-error @below {{must run on the host, but a tile or a buffer is live across it}}
+  call @elsewhere() : () -> ()
+  mask.store %t, %x[%j] : !mask.tile<4xf32>, memref<?xf32>
+  return
+}
+
+// -----
+
+// expected-error @below {{the host cannot take a tile}}
+func.func @tile_argument(%t: !mask.tile<4xf32>, %x: memref<?xf32>, %i: index) {
+  mask.store %t, %x[%i] : !mask.tile<4xf32>, memref<?xf32>
+  return
+}

@@ -1,0 +1,88 @@
+// Each kind of kernel that linalg becomes, on the emulator.
+// DEFINE: %{run} = mask-run %s --gpu=emulate --compare
+// DEFINE: %{square} = --sizes=m=0,3,65 --sizes=n=1,72 --sizes=k=0,5,40
+
+!v = tensor<?xf32>
+!m = tensor<?x?xf32>
+
+// RUN: %{run} --entry=add_bias --arg=mxn --arg=n --arg=mxn --sizes=m=0,3,9 --sizes=n=0,1,128,131
+func.func @add_bias(%x: !m, %bias: !v, %out: !m) -> !m {
+  %rows = linalg.broadcast ins(%bias : !v) outs(%out : !m) dimensions = [0]
+  %sum = linalg.add ins(%x, %rows : !m, !m) outs(%out : !m) -> !m
+  return %sum : !m
+}
+
+// RUN: %{run} --entry=square --arg=n --sizes=0,5,1024,1100 --strategy=all
+func.func @square(%x: memref<?xf32>) {
+  linalg.square ins(%x : memref<?xf32>) outs(%x : memref<?xf32>)
+  return
+}
+
+// RUN: %{run} --entry=transpose --arg=mxn --arg=nxm --sizes=1,33 --options=access=block
+func.func @transpose(%x: !m, %out: !m) -> !m {
+  %t = linalg.transpose ins(%x : !m) outs(%out : !m) permutation = [1, 0]
+  return %t : !m
+}
+
+// The longest is split over blocks.
+// RUN: %{run} --entry=sum_i64 --arg=n --arg='dense<7> : tensor<i64>' --sizes=0,1,1025,13000
+func.func @sum_i64(%x: tensor<?xi64>, %init: tensor<i64>) -> i64 {
+  %sum = linalg.reduce { arith.addi } ins(%x : tensor<?xi64>) outs(%init : tensor<i64>) dimensions = [0]
+  %value = tensor.extract %sum[] : tensor<i64>
+  return %value : i64
+}
+
+// RUN: %{run} --entry=column_max --arg=mxn --arg=n --sizes=m=0,2,131 --sizes=n=0,7
+func.func @column_max(%x: !m, %init: !v) -> !v {
+  %max = linalg.reduce { arith.maximumf } ins(%x : !m) outs(%init : !v) dimensions = [0]
+  return %max : !v
+}
+
+// RUN: %{run} --entry=matmul_f16 --arg=mxk:whole --arg=kxn:whole --arg=mxn:whole %{square}
+// RUN: %{run} --entry=matmul_f16 --arg=mxk:whole --arg=kxn:whole --arg=mxn:whole %{square} \
+// RUN:   --options=chip=sm_90a
+func.func @matmul_f16(%a: tensor<?x?xf16>, %b: tensor<?x?xf16>, %c: !m) -> !m {
+  %d = linalg.matmul ins(%a, %b : tensor<?x?xf16>, tensor<?x?xf16>) outs(%c : !m) -> !m
+  return %d : !m
+}
+
+// RUN: %{run} --entry=mma_kind --arg=mxkx16x16:whole --arg=nxkx8x16:whole --arg=mxnx16x8:whole \
+// RUN:   --sizes=0,2
+// RUN: mask-opt %s --symbol-privatize=exclude=mma_kind --symbol-dce --mask-lower-to-nvvm=format=llvm \
+// RUN:   | FileCheck %s
+// CHECK: nvvm.mma.sync {{.*}}bf16
+func.func @mma_kind(%a: tensor<?x?x16x16xbf16>, %b: tensor<?x?x8x16xbf16>,
+                    %c: tensor<?x?x16x8xf32>) -> tensor<?x?x16x8xf32> {
+  %r = mask.inner_tiled %a, %b into %c kind #mask.mma_sync
+      indexing_maps [affine_map<(i, j, k) -> (i, k)>,
+                     affine_map<(i, j, k) -> (j, k)>,
+                     affine_map<(i, j, k) -> (i, j)>]
+      : tensor<?x?x16x16xbf16>, tensor<?x?x8x16xbf16> into tensor<?x?x16x8xf32>
+  return %r : tensor<?x?x16x8xf32>
+}
+
+// RUN: %{run} --entry=add_constant --arg=3
+func.func @add_constant(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %table = arith.constant dense<[1.0, 2.0, 4.0]> : tensor<3xf32>
+  %sum = arith.addf %x, %table : tensor<3xf32>
+  return %sum : tensor<3xf32>
+}
+
+// More iterations than the grid has blocks.
+// RUN: %{run} --entry=past_the_grid --arg=65540
+func.func @past_the_grid(%x: memref<?xi32>) {
+  %c0 = arith.constant 0 : index
+  %n = memref.dim %x, %c0 : memref<?xi32>
+  scf.forall (%i) in (%n) {
+    %own = memref.alloca() : memref<2xindex>
+    %v = memref.load %x[%i] : memref<?xi32>
+    %at = arith.index_cast %v : i32 to index
+    %c1 = arith.constant 1 : index
+    %slot = arith.andi %at, %c1 : index
+    memref.store %i, %own[%slot] : memref<2xindex>
+    %back = memref.load %own[%slot] : memref<2xindex>
+    %r = arith.index_cast %back : index to i32
+    memref.store %r, %x[%i] : memref<?xi32>
+  }
+  return
+}
