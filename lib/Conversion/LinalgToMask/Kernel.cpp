@@ -1,4 +1,5 @@
 #include "Kernel.h"
+#include "Combiners.h"
 
 #include "Mask/Analysis/IndexRange.h"
 #include "Mask/IR/Combiners.h"
@@ -191,9 +192,11 @@ void Kernel::spellOut() {
       flattener.copies.map(op.getMatchingBlockArgument(&init), output.old);
   }
   SmallVector<Value> results = flattener.copy(*op.getBlock(), nullptr);
-  for (auto [output, next] : llvm::zip(outputs, results))
-    output.next = next;
-  linalg::YieldOp::create(flattener.b, results);
+  auto yield = linalg::YieldOp::create(flattener.b, results);
+  for (auto [output, next] : llvm::zip(outputs, yield->getOpOperands())) {
+    exposeCombiner(output.old, next);
+    output.next = next.get();
+  }
 }
 
 std::optional<unsigned> Kernel::getLoop(Value value) const {

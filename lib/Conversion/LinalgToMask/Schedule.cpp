@@ -1,5 +1,6 @@
 #include "Schedule.h"
 
+#include "Mask/Conversion/Vectorize.h"
 #include "Mask/IR/Combiners.h"
 #include "Mask/IR/MaskOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -39,10 +40,20 @@ static bool isScattered(Slope stride) {
   return !stride || *stride < -1 || *stride > 4;
 }
 
+/// Whether the elements between two lanes are those of one short loop.
+static bool isInterleaved(const Kernel &kernel, const Access &access,
+                          unsigned lane) {
+  std::optional<unsigned> inner = findContiguousLoop(kernel, access);
+  return inner && kernel.limits[*inner] <= kMostInterleaved &&
+         kernel.getStride(access, lane) == kernel.limits[*inner];
+}
+
 /// Roughly the instructions for one vector of the access along `loop`.
 static double getAccessCost(const Kernel &kernel, const Access &access,
                             unsigned loop) {
   Slope stride = kernel.getStride(access, loop);
+  if (isInterleaved(kernel, access, loop))
+    return 3;
   if (!isScattered(stride))
     return stride == 0 ? 0.5 : static_cast<double>(std::abs(*stride * 2 - 1));
   return findContiguousLoop(kernel, access) ? 8 : 24;
@@ -168,7 +179,8 @@ static std::optional<unsigned> findReuseLoop(const Kernel &kernel,
 static std::optional<unsigned> findTransposedLoop(const Kernel &kernel,
                                                   unsigned lane) {
   for (const Access *access : getAccesses(kernel))
-    if (isScattered(kernel.getStride(*access, lane)))
+    if (isScattered(kernel.getStride(*access, lane)) ||
+        isInterleaved(kernel, *access, lane))
       if (std::optional<unsigned> loop = findContiguousLoop(kernel, *access))
         return loop;
   return std::nullopt;
@@ -269,9 +281,11 @@ static SmallVector<Schedule> scheduleFreely(const Kernel &kernel, unsigned lane,
     if (std::optional<unsigned> row = findReuseLoop(kernel, lane))
       return {getBlockedSchedule(kernel, *row, lane, target)};
   if (across && canTile(kernel, *across)) {
-    Schedule square =
-        getPlainSchedule(kernel, lane, std::min(lanes, kMostRows));
-    square.tile(kernel, *across, std::min(lanes, kMostRows));
+    bool isNarrow = kernel.limits[*across] <= kMostInterleaved;
+    Schedule square = getPlainSchedule(
+        kernel, lane, isNarrow ? lanes : std::min(lanes, kMostRows));
+    square.tile(kernel, *across,
+                isNarrow ? kMostInterleaved : std::min(lanes, kMostRows));
     return {square};
   }
 

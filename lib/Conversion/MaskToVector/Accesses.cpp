@@ -36,11 +36,7 @@ Rows::Rows(Lowering &b, AccessOpInterface op, const Box &box, bool repeatLast)
   if (memory.hasVectorLayout())
     knownStride = getConstantIntValue(stride);
 
-  positions.assign(box.getNumRows(), memory.getOffset());
-  for (auto [dim, offset] : llvm::enumerate(op.getOffsets()))
-    positions[0] =
-        b.add(positions[0],
-              b.multiply(offset, memory.getStride(static_cast<int64_t>(dim))));
+  positions.assign(box.getNumRows(), memory.locate(op.getOffsets()));
   for (int64_t row = 1; row < box.getNumRows(); ++row) {
     if (!box.isLive(row))
       continue;
@@ -143,6 +139,8 @@ static int64_t chooseLanes(Lowering &b, Value tile, int64_t count) {
 }
 
 void mask::lower(Lowering &b, LoadOp op) {
+  if (lowerInterleaved(b, op))
+    return;
   Box box = b.getDomain(op);
   int64_t lanes = chooseLanes(b, op, box.extents.back().max);
   Grid grid = b.makeGrid(box, op.getType().getElementType(), lanes);
@@ -236,6 +234,8 @@ static Grid getStoredGrid(Lowering &b, Value tile, const Box &box) {
 }
 
 void mask::lower(Lowering &b, StoreOp op) {
+  if (lowerInterleaved(b, op))
+    return;
   Box box = b.getDomain(op);
   Grid grid = getStoredGrid(b, op.getValue(), box);
   int64_t lanes = grid.getLanes();

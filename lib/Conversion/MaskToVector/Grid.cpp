@@ -50,6 +50,11 @@ Value Grid::at(int64_t row, int64_t column) const {
   return vectors[row * getNumColumns() + column];
 }
 
+SmallVector<Value> Grid::getColumn(int64_t column) const {
+  return llvm::map_to_vector(llvm::seq(getNumRows()),
+                             [&](int64_t row) { return at(row, column); });
+}
+
 void Grid::forEachLive(function_ref<void(int64_t, int64_t)> visit) const {
   for (int64_t row : llvm::seq(getNumRows()))
     if (isLive(row))

@@ -42,6 +42,7 @@ struct Grid : Box {
   int64_t getNumColumns() const;
   Value &at(int64_t row, int64_t column);
   Value at(int64_t row, int64_t column) const;
+  SmallVector<Value> getColumn(int64_t column) const;
   /// Calls `visit(row, column)` on each vector that may hold a valid element.
   void forEachLive(function_ref<void(int64_t, int64_t)> visit) const;
 };

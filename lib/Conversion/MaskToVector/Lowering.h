@@ -23,6 +23,7 @@ public:
   Box getBox(Value tile);
   Box getDomain(Operation *op);
   Grid getGrid(Value tile);
+  bool isDefined(Value tile) const { return grids.contains(tile); }
   /// The memory that `op` accesses through `memref`.
   Memory getMemory(Operation *op, Value memref);
   /// A tile or scalar operand over the whole of `domain`.
@@ -61,6 +62,11 @@ SmallVector<Value> applyToLanes(GridBuilder &b, Block &body,
 int64_t getMapLanes(Lowering &b, MapOp op, int64_t count);
 
 void lower(Lowering &b, MapOp op);
+
+/// Lowers an access of a few dense columns together with its transpose, if it
+/// is one.
+bool lowerInterleaved(Lowering &b, LoadOp op);
+bool lowerInterleaved(Lowering &b, StoreOp op);
 
 void lower(Lowering &b, LoadOp op);
 void lower(Lowering &b, StoreOp op);

@@ -38,6 +38,13 @@ Memory::Memory(GridBuilder &builder, Line line, bool forceMasks)
     : b(builder), forceMasks(forceMasks),
       element(getElementTypeOrSelf(line.elements)), line(std::move(line)) {}
 
+Value Memory::locate(ValueRange indices) const {
+  Value position = line.offset;
+  for (auto [index, stride] : llvm::zip(indices, line.strides))
+    position = b.add(position, b.multiply(index, stride));
+  return position;
+}
+
 bool Memory::hasVectorLayout() const {
   // The LLVM stage gives each `i1` its byte; other odd widths would be packed.
   return element.isIndex() || element.isInteger(1) ||

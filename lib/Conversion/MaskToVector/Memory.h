@@ -25,6 +25,8 @@ public:
   Memory(GridBuilder &builder, Line line, bool forceMasks);
 
   Value getOffset() const { return line.offset; }
+  /// The position of the element at `indices`.
+  Value locate(ValueRange indices) const;
   Value getStride(int64_t dim) const { return line.strides[dim]; }
   /// Whether neighbours in memory can be moved as one vector.
   bool hasVectorLayout() const;

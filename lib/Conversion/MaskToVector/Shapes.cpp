@@ -14,7 +14,8 @@ void mask::lower(Lowering &b, BroadcastOp op) {
 }
 
 void mask::lower(Lowering &b, TransposeOp op) {
-  b.define(op, b.transpose(b.getGrid(op.getSource()), op.getPermutation()));
+  if (!b.isDefined(op))
+    b.define(op, b.transpose(b.getGrid(op.getSource()), op.getPermutation()));
 }
 
 void mask::lower(Lowering &b, IotaOp op) {
