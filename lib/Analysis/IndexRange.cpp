@@ -22,6 +22,14 @@ static ConstantIntRanges between(int64_t min, int64_t max) {
                                        APInt(64, max, /*isSigned=*/true));
 }
 
+/// The values that a loop between two bounds counts.
+static ConstantIntRanges getTripRange(const ConstantIntRanges &lower,
+                                      const ConstantIntRanges &upper) {
+  int64_t first = lower.smin().getSExtValue();
+  int64_t end = upper.smax().getSExtValue();
+  return between(first, first < end ? end - 1 : first);
+}
+
 /// The signed loop that `value` counts, if any.
 static scf::ForOp getLoop(Value value) {
   scf::ForOp loop = scf::getForInductionVarOwner(value);
@@ -38,11 +46,22 @@ static ConstantIntRanges infer(Value value, int depth) {
   if (depth == 0 || !value.getType().isIntOrIndex())
     return range;
 
-  if (scf::ForOp loop = getLoop(value)) {
-    int64_t first =
-        infer(loop.getLowerBound(), depth - 1).smin().getSExtValue();
-    int64_t end = infer(loop.getUpperBound(), depth - 1).smax().getSExtValue();
-    return between(first, first < end ? end - 1 : first);
+  if (scf::ForOp loop = getLoop(value))
+    return getTripRange(infer(loop.getLowerBound(), depth - 1),
+                        infer(loop.getUpperBound(), depth - 1));
+  if (auto counter = dyn_cast<BlockArgument>(value)) {
+    Operation *grid = counter.getOwner()->getParentOp();
+    if (!isa_and_nonnull<scf::ForallOp, scf::ParallelOp>(grid))
+      return range;
+    auto inferBound = [&](ArrayRef<OpFoldResult> bounds) {
+      OpFoldResult bound = bounds[counter.getArgNumber()];
+      std::optional<int64_t> constant = getConstantIntValue(bound);
+      return constant ? between(*constant, *constant)
+                      : infer(cast<Value>(bound), depth - 1);
+    };
+    auto loop = cast<LoopLikeOpInterface>(grid);
+    return getTripRange(inferBound(*loop.getLoopLowerBounds()),
+                        inferBound(*loop.getLoopUpperBounds()));
   }
   Operation *op = value.getDefiningOp();
   if (isa_and_nonnull<ShapedDimOpInterface>(op))

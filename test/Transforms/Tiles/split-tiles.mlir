@@ -137,3 +137,25 @@ func.func @register_tile_stays(%x: !mem, %out: !mem, %i: index) {
   mask.store %t, %out[%i] : !mask.tile<32xf32>, !mem
   return
 }
+
+// CHECK-LABEL: func @grid_offset_is_not_negative
+//   CHECK-NOT:   scf.if
+//       CHECK:   return
+func.func @grid_offset_is_not_negative(%x: !mem, %out: !mem {mask.distinct}, %n: index) {
+  scf.forall (%i) = (0) to (%n) step (4096) {
+    %t = mask.load %x[%i] : !mem -> !tile
+    mask.store %t, %out[%i] : !tile, !mem
+  }
+  return
+}
+
+// CHECK-LABEL: func @grid_offset_may_be_negative
+//       CHECK:   scf.if
+//       CHECK:     linalg.fill
+func.func @grid_offset_may_be_negative(%x: !mem, %out: !mem {mask.distinct}, %n: index) {
+  scf.forall (%i) = (-1) to (%n) step (4096) {
+    %t = mask.load %x[%i] : !mem -> !tile
+    mask.store %t, %out[%i] : !tile, !mem
+  }
+  return
+}
