@@ -161,7 +161,7 @@ def SplitDividedLoopsPass : Mask_LinalgPass<"mask-split-divided-loops"> {
     In a `linalg.generic` on memrefs, a loop `j` that subscripts use as
     `j floordiv c` or `j mod c` becomes one loop over groups of `c` and one within
     a group. A second op takes the last, short group. No load along the loop
-    then needs a gather.
+    then needs a gather. A `mod` by less than 8 stays as it is.
   }];
 }
 

@@ -19,6 +19,8 @@ using namespace mlir::mask;
 
 /// Each split doubles the code.
 constexpr int kMaxSplits = 3;
+/// Repeating a shorter pattern leaves so many lanes idle that a gather wins.
+constexpr int64_t kShortestPattern = 8;
 
 namespace {
 struct Split {
@@ -48,9 +50,10 @@ static std::optional<int64_t> findDivisor(linalg::GenericOp op, unsigned loop) {
       int64_t c = divisor ? divisor.getValue() : 0;
       if (c < 2 || c != found.value_or(c) || op.isDpsInit(&operand))
         return std::nullopt;
-      bool holdsGroup = ShapedType::isDynamic(size) || size >= c;
+      bool isPattern =
+          c >= kShortestPattern && (ShapedType::isDynamic(size) || size >= c);
       if (subscript != index.floorDiv(c) &&
-          (subscript != index % c || !holdsGroup))
+          (subscript != index % c || !isPattern))
         return std::nullopt;
       found = c;
     }

@@ -8,9 +8,14 @@
 !t = tensor<?x?x?xf32>
 !image = tensor<1x?x?x?xf32>
 
-// The transpose folds into the product, and the rest runs in its result. The
-// only temporary is the copy that the product makes of the weights.
-// RUN: %{run} --entry=linear_relu --arg=mxk --arg=nxk --arg=n --max-allocations=2
+// The transpose folds into the product, and the rest runs in its result.
+// RUN: mask-opt %s --mask-normalize-linalg --mask-fuse-elementwise \
+// RUN:   --mask-assign-destinations --mask-bufferize | FileCheck %s
+// CHECK-LABEL: func @linear_relu
+//       CHECK:   %[[RESULT:.+]] = memref.alloc
+//   CHECK-NOT:   memref.alloc
+//       CHECK:   return %[[RESULT]]
+// RUN: %{run} --entry=linear_relu --arg=mxk --arg=nxk --arg=n
 func.func @linear_relu(%x: !m, %weights: !m, %bias: !v) -> !m {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

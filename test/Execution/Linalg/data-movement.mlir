@@ -84,12 +84,12 @@ func.func @upsample_nearest(%x: !m, %out: !m) -> !m {
   return %y : !m
 }
 
-// RUN: %{run} --entry=add_repeated --arg=mxn --arg=3x5
-func.func @add_repeated(%x: !m, %pattern: tensor<3x5xf32>) -> !m {
+// RUN: %{run} --entry=add_repeated --arg=mxn --arg=3x12
+func.func @add_repeated(%x: !m, %pattern: tensor<3x12xf32>) -> !m {
   %y = linalg.generic {
-      indexing_maps = [affine_map<(i, j) -> (i mod 3, j mod 5)>, #ij],
+      indexing_maps = [affine_map<(i, j) -> (i mod 3, j mod 12)>, #ij],
       iterator_types = ["parallel", "parallel"]}
-      ins(%pattern : tensor<3x5xf32>) outs(%x : !m) {
+      ins(%pattern : tensor<3x12xf32>) outs(%x : !m) {
   ^bb0(%p: f32, %v: f32):
     %0 = arith.addf %v, %p : f32
     linalg.yield %0 : f32

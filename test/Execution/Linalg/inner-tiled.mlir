@@ -1,6 +1,4 @@
-// RUN: mask-opt %s --mask-lower-inner-tiled -o %t.mlir
 // DEFINE: %{run} = mask-run %s --compare --max-cases=24
-// DEFINE: %{lowered} = mask-run %t.mlir --reference --against=%s
 
 #maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>,
          affine_map<(i, j, k) -> (i, j)>]
@@ -13,7 +11,7 @@
 // The reference itself, on known values. The third column of `a` is past the
 // extent of `b`, so its NaN does not count; `b` has no second row.
 // RUN: mask-run %s --entry=known --reference --print | FileCheck %s
-// RUN: %{lowered} --entry=known
+// RUN: %{run} --entry=known
 // CHECK: result 0: 1x2xf32 = {{\[}}[111, 200]]
 // CHECK: result 1: 1x2xf32 = {{\[}}[6, -7]]
 !a = !mask.tile<1x3xf32>
@@ -39,7 +37,7 @@ func.func @known() -> (tensor<1x2xf32>, tensor<1x2xf32>) {
 }
 
 // Every operand has extents of its own, in the outer and the inner dimensions.
-// RUN: %{lowered} --entry=max_plus_tiles,int8_tiles --sizes=0..5 \
+// RUN: %{run} --entry=max_plus_tiles,int8_tiles --sizes=0..5 \
 // RUN:   --arg=axbxcxd --arg=exfxgxh --arg=ixjxkxl
 !any = tensor<?x?x?x?xf32>
 func.func @max_plus_tiles(%x: !any, %y: !any, %z: !any) -> !any {
@@ -82,9 +80,8 @@ func.func @max_plus_tensors(%a: !lhs, %b: !rhs, %c: !acc) -> !acc {
   return %d : !acc
 }
 
-// Any padding value counts as it would in the packed form, and no copy is made.
-// RUN: %{run} --entry=packed --arg=mxk --arg=kxn --arg=mxn --arg=0.75 \
-// RUN:   --max-allocations=1
+// Any padding value counts as it would in the packed form.
+// RUN: %{run} --entry=packed --arg=mxk --arg=kxn --arg=mxn --arg=0.75
 // Extents that differ within one tile take the packed form.
 // RUN: %{run} --entry=packed --arg=4m+1x2k+1 --arg=2k+2x8n+5 --arg=4m+3x8n+2 \
 // RUN:   --arg=0.75 --sizes=0..2

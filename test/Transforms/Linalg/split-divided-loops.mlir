@@ -22,7 +22,7 @@ func.func @groups_and_rest(%x: memref<3xf32>, %out: memref<11xf32>) {
 // CHECK-LABEL: func @two_divisors_stay
 //  CHECK-NEXT:   linalg.generic {{.*}} floordiv 4
 func.func @two_divisors_stay(%x: memref<?x?xf32>, %out: memref<?xf32>) {
-  linalg.generic {indexing_maps = [affine_map<(i) -> (i floordiv 4, i mod 3)>, #i],
+  linalg.generic {indexing_maps = [affine_map<(i) -> (i floordiv 4, i mod 16)>, #i],
                   iterator_types = ["parallel"]}
       ins(%x : memref<?x?xf32>) outs(%out : memref<?xf32>) {
   ^bb0(%v: f32, %old: f32):
