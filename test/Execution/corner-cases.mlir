@@ -54,3 +54,12 @@ func.func @indexed_buffer(%x: memref<?xi32>, %gathered: memref<?xi32>, %viewed: 
   mask.store %v, %viewed[%c0] : !mask.tile<9xi32>, memref<?xi32>
   return
 }
+
+// The columns overlap around rows that ask for padding.
+// RUN: %{run} --entry=pad_inside_overlap --arg=mx2:whole --arg=2xn:whole --arg=mxn:whole \
+// RUN:   --sizes=1,7,31 --options=vector-bits=128
+func.func @pad_inside_overlap(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf32>) {
+  linalg.matmul {mask.strategy = ["pad", "overlap", "auto"]}
+      ins(%a, %b : memref<?x?xf32>, memref<?x?xf32>) outs(%c : memref<?x?xf32>)
+  return
+}

@@ -66,11 +66,14 @@ static void explain(const RaggedLoop &ragged, ArrayRef<Candidate> candidates,
 }
 
 static Decision decide(const RaggedLoop &ragged, Strategy option,
-                       const ExtentAnalysis &extents, const Target &target) {
+                       bool isOverlapped, const ExtentAnalysis &extents,
+                       const Target &target) {
   if (!hasEdge(ragged))
     return {Strategy::Auto, {}};
   OverlapPlan plan = planOverlap(ragged, extents);
-  StringRef padObstacle = findPadObstacle(ragged);
+  // That loop's plan puts off stores, which a copy from scratch would miss.
+  StringRef padObstacle = isOverlapped ? "an enclosing loop overlaps its tiles"
+                                       : findPadObstacle(ragged);
   std::array<Candidate, 5> candidates{
       {{Strategy::Peel, findPeelObstacle(ragged)},
        {Strategy::Mask, {}},
@@ -149,8 +152,16 @@ struct ApplyStrategies : mask::impl::ApplyStrategiesPassBase<ApplyStrategies> {
     SmallVector<RaggedLoop> loops = findRaggedLoops(module, extents, *target);
     // In the order of the source, for the remarks.
     SmallVector<Decision> decisions;
-    for (const RaggedLoop &ragged : llvm::reverse(loops))
-      decisions.push_back(decide(ragged, *option, extents, *target));
+    DenseSet<Operation *> overlapping;
+    for (const RaggedLoop &ragged : llvm::reverse(loops)) {
+      Operation *outer = ragged.loop->getParentOp();
+      while (outer && !overlapping.contains(outer))
+        outer = outer->getParentOp();
+      decisions.push_back(
+          decide(ragged, *option, outer != nullptr, extents, *target));
+      if (decisions.back().strategy == Strategy::Overlap)
+        overlapping.insert(ragged.loop);
+    }
 
     DenseMap<Operation *, int64_t> growth;
     for (auto [ragged, decision] : llvm::zip(loops, llvm::reverse(decisions))) {
