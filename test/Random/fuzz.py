@@ -25,6 +25,8 @@ import tile_programs
 
 GENERATORS = {"tiles": tile_programs.generate, "linalg": linalg_programs.generate}
 UPSTREAM_PASSES = ["--inline", "--canonicalize", "--loop-invariant-code-motion", "--cse"]
+CHIPS = ["sm_80", "sm_90a"]
+ACCESSES = ["auto", "pointer", "block"]
 TIME_LIMIT = 120
 
 
@@ -48,6 +50,16 @@ def pick_options(choice: random.Random) -> str:
     return options
 
 
+def pick_gpu_options(choice: random.Random) -> str:
+    options = f"strategy={choice.choice(program.STRATEGIES)} chip={choice.choice(CHIPS)}"
+    options += f" access={choice.choice(ACCESSES)}"
+    if choice.random() < 0.2:
+        options += f" tile-sizes={choice.choice([0, 1, 3, 8])},{choice.choice([0, 3, 32, 200])}"
+    if choice.random() < 0.1:
+        options += " reassociate=false"
+    return options
+
+
 @dataclass(frozen=True)
 class Case:
     kind: str
@@ -55,6 +67,7 @@ class Case:
     options: str
     # Whether upstream's generic passes run first.
     simplified: bool
+    gpu: bool
     pruned: frozenset[program.Path] = frozenset()
 
     def build(self) -> program.Program:
@@ -72,6 +85,8 @@ class Case:
             if symbol in used
         ]
         flags.append(f"--options={self.options}")
+        if self.gpu:
+            flags.append("--gpu=emulate")
         if not built.inexact:
             flags += ["--rtol=0", "--atol=1e-300" if built.any_zero else "--atol=0"]
         if not self.simplified:
@@ -99,9 +114,10 @@ class Case:
         return ""
 
 
-def new_case(kind: str, seed: int) -> Case:
+def new_case(kind: str, seed: int, gpu: bool) -> Case:
     choice = random.Random(f"options {seed}")
-    return Case(kind, seed, pick_options(choice), choice.random() < 0.25)
+    options = pick_gpu_options(choice) if gpu else pick_options(choice)
+    return Case(kind, seed, options, choice.random() < 0.25, gpu)
 
 
 def symptom(complaint: str) -> str:
@@ -139,6 +155,7 @@ def parse_arguments() -> argparse.Namespace:
     amount.add_argument("--seeds", type=parse_seeds, metavar="A..B", help="run these seeds")
     amount.add_argument("--minutes", type=float, default=1, help="run fresh seeds for so long")
     parser.add_argument("--kind", choices=GENERATORS, help="default: each seed runs both")
+    parser.add_argument("--gpu", action="store_true", help="run on the GPU emulator")
     parser.add_argument(
         "--shrink", type=float, default=60, metavar="SECONDS", help="time for each failure"
     )
@@ -161,7 +178,7 @@ def main() -> int:
     count = failures = 0
     for seed in arguments.seeds or fresh_seeds(arguments.minutes):
         for kind in [arguments.kind] if arguments.kind else GENERATORS:
-            case, file = new_case(kind, seed), out / f"{kind}-{seed}.mlir"
+            case, file = new_case(kind, seed, arguments.gpu), out / f"{kind}-{seed}.mlir"
             count += 1
             if not (complaint := case.run(file)):
                 file.unlink()
