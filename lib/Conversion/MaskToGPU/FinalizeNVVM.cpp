@@ -81,9 +81,15 @@ struct FinalizeNVVM : mask::impl::FinalizeNVVMPassBase<FinalizeNVVM> {
     module.walk([](Operation *op) {
       cleanUpLLVMOp(op);
       auto global = dyn_cast<LLVM::GlobalOp>(op);
-      if (global && global.getAddrSpace() == NVVM::NVVMMemorySpace::Shared)
-        global.setAlignment(
-            std::max(global.getAlignment().value_or(0), kSharedAlignment));
+      if (!global || global.getAddrSpace() != NVVM::NVVMMemorySpace::Shared)
+        return;
+      global.setAlignment(
+          std::max(global.getAlignment().value_or(0), kSharedAlignment));
+      // Only an external array is dynamic shared memory. Upstream's internal
+      // one would become a static variable of one byte.
+      auto array = dyn_cast<LLVM::LLVMArrayType>(global.getGlobalType());
+      if (array && array.getNumElements() == 0)
+        global.setLinkage(LLVM::Linkage::External);
     });
     if (format == "ptx" && failed(compile(module)))
       signalPassFailure();
