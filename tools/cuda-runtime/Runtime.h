@@ -12,9 +12,9 @@
 extern "C" {
 #endif
 
-/// Call it before any other function, or not at all. `driver` takes the place
-/// of libcuda, unless it is null. `onError` must not return; without it, an
-/// error is printed and ends the process with status 1.
+/// A `driver` that is not null takes the place of libcuda, and must come before
+/// any other call. `onError` must not return; without it, an error is printed
+/// and ends the process with status 1.
 void maskCudaConfigure(const struct MaskCudaDriver *driver,
                        void (*onError)(const char *message));
 

@@ -31,10 +31,10 @@ constexpr StringLiteral kUpstreamLowering =
     "convert-math-to-libm,convert-vector-to-llvm,convert-to-llvm,"
     "reconcile-unrealized-casts";
 
-/// For kernels in the GPU dialect, with a hole for the target's options.
+/// For kernels in the GPU dialect, with holes for the chip and the last passes.
 constexpr const char *kUpstreamGpuLowering =
     "gpu-launch-sink-index-computations,gpu-kernel-outlining,"
-    "func.func(gpu-async-region),nvvm-attach-target{{features=+ptx86 {0}},"
+    "func.func(gpu-async-region),nvvm-attach-target{{features=+ptx86 chip={0}},"
     "convert-nvgpu-to-nvvm,expand-strided-metadata,lower-affine,"
     "convert-scf-to-cf,gpu.module(convert-gpu-to-nvvm),gpu-to-llvm,convert-to-"
     "llvm,"
@@ -113,13 +113,18 @@ static void runOrFail(PassManager &pm, ModuleOp module) {
     fail("cannot compile the module");
 }
 
+static void parseOrFail(StringRef text, detail::PassOptions &options) {
+  std::string problem;
+  llvm::raw_string_ostream os(problem);
+  if (failed(options.parseFromString(text, os)))
+    fail("invalid pipeline options ", StringRef(problem).trim());
+}
+
 Kernel mask::run::compile(const Program &program, StringRef options) {
   ErrorContext context(options.str());
   CPUPipelineOptions parsed;
+  parseOrFail(options, parsed);
   std::string problem;
-  llvm::raw_string_ostream os(problem);
-  if (failed(parsed.parseFromString(options, os)))
-    fail("invalid pipeline options ", StringRef(problem).trim());
   if (parsed.cpu.empty() && parsed.triple.empty())
     parsed.cpu = "native";
   if (parsed.threads != 1 && llvm::sys::DynamicLibrary::LoadLibraryPermanently(
@@ -150,18 +155,19 @@ Kernel mask::run::compileForGpu(const Program &program, StringRef options,
   ErrorContext context(options.str());
   OwningOpRef<ModuleOp> module = program.module.get().clone();
   bool emulates = gpu == Gpu::Emulate;
-  std::string pipeline =
-      launchesKernels(*module)
-          ? llvm::formatv(kUpstreamGpuLowering,
-                          options.empty() ? "chip=sm_80" : options,
-                          emulates ? "" : ",gpu-module-to-binary{format=isa}")
-          : concat("mask-lower-to-nvvm{", options,
-                   emulates ? " format=llvm}" : " format=ptx}");
+  GPUPipelineOptions parsed;
+  parseOrFail(options, parsed);
+  parsed.format = emulates ? "llvm" : "ptx";
   PassManager pm(module->getContext());
-  std::string problem;
-  llvm::raw_string_ostream os(problem);
-  if (failed(parsePassPipeline(pipeline, pm, os)))
-    fail("invalid pipeline options ", StringRef(problem).trim());
+  if (!launchesKernels(*module))
+    buildLowerToNVVMPipeline(pm, parsed);
+  else if (failed(parsePassPipeline(
+               llvm::formatv(kUpstreamGpuLowering, parsed.chip.getValue(),
+                             emulates ? ""
+                                      : ",gpu-module-to-binary{format=isa}")
+                   .str(),
+               pm)))
+    fail("cannot lower the kernels for '", parsed.chip.getValue(), "'");
   runOrFail(pm, *module);
   if (emulates)
     emulator::embedKernels(*module);

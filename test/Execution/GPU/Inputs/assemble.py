@@ -1,4 +1,4 @@
-"""Compiles each file to PTX, and passes that to ptxas."""
+"""Compiles each file to PTX, and passes that to ptxas, which must have nothing to say."""
 
 import argparse
 import re
@@ -24,7 +24,10 @@ def assembles(file: str, options: str, scratch: Path) -> bool:
         (scratch / "kernel.ptx").write_bytes(ptx)
         chip = re.findall(rb"\.target (\w+)", ptx)[0].decode()
         # Optimizing finds no more errors, and takes most of the time.
-        if subprocess.run(["ptxas", "-O0", f"-arch={chip}", "kernel.ptx"], cwd=scratch).returncode:
+        command = ["ptxas", "-O0", f"-arch={chip}", "kernel.ptx"]
+        done = subprocess.run(command, cwd=scratch, stderr=subprocess.PIPE, text=True)
+        if done.returncode != 0 or done.stderr:
+            print(done.stderr, file=sys.stderr)
             return False
     return bool(objects)
 
