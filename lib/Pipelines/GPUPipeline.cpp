@@ -7,6 +7,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/Linalg/Passes.h"
+#include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
 using namespace mlir;
@@ -16,6 +17,7 @@ using namespace mlir::mask;
 static void addKernelStage(OpPassManager &pm) {
   // A callee is then on the same side as its caller, host or device.
   pm.addPass(createInlinerPass());
+  pm.addPass(memref::createExpandReallocPass());
   // Before buffers become memrefs, so that only they remain on the stack.
   pm.addPass(createPlaceOnDevicePass());
   pm.addPass(createLowerBuffersPass());
@@ -54,6 +56,9 @@ static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
   target.features = options.chip == "sm_90a" ? "+ptx86" : "+ptx80";
   target.optLevel = 3;
   pm.addPass(createGpuNVVMAttachTarget(target));
+  ConvertVectorToLLVMPassOptions vectors;
+  vectors.force32BitVectorIndices = false;
+  pm.addPass(createConvertVectorToLLVMPass(vectors));
   pm.addNestedPass<gpu::GPUModuleOp>(createConvertGpuOpsToNVVMOps());
   pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
   pm.addPass(createConvertMathToLibmPass());

@@ -131,3 +131,13 @@ func.func @two_float_types(%a: tensor<3x2x2xf32>, %c: tensor<3x2x2xf64>) {
       indexing_maps [#i, #i, #i] : tensor<3x2x2xf32>, tensor<3x2x2xf32> into tensor<3x2x2xf64>
   return
 }
+
+// -----
+
+#i = affine_map<(i) -> (i)>
+func.func @not_halves(%a: tensor<3x16x16xf32>, %b: tensor<3x8x16xf32>, %c: tensor<3x16x8xf32>) {
+  // expected-error @below {{expects two of f16 or two of bf16, and f32}}
+  %r = mask.inner_tiled %a, %b into %c kind #mask.mma_sync
+      indexing_maps [#i, #i, #i] : tensor<3x16x16xf32>, tensor<3x8x16xf32> into tensor<3x16x8xf32>
+  return
+}

@@ -122,6 +122,12 @@ static LogicalResult placeAll(func::FuncOp function,
 namespace {
 struct PlaceOnDevice : mask::impl::PlaceOnDevicePassBase<PlaceOnDevice> {
   void runOnOperation() override {
+    if (auto nested = getOperation().getOps<ModuleOp>(); !nested.empty()) {
+      (*nested.begin())
+          .emitOpError(
+              "cannot be nested in a module that is compiled for a GPU");
+      return signalPassFailure();
+    }
     SymbolTableCollection symbols;
     for (auto function : getOperation().getOps<func::FuncOp>())
       if (failed(placeAll(function, symbols)))

@@ -1,8 +1,9 @@
-// RUN: mask-opt %s --mask-form-kernels --convert-mask-to-gpu=access=pointer --canonicalize \
+// DEFINE: %{opt} = mask-opt %s --mask-form-kernels --mask-resolve-bounds --mask-fold-pads
+// RUN: %{opt} --convert-mask-to-gpu=access=pointer --canonicalize \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,POINTER --implicit-check-not=nvvm.cp.async
-// RUN: mask-opt %s --mask-form-kernels --convert-mask-to-gpu=access=block --canonicalize \
+// RUN: %{opt} --convert-mask-to-gpu=access=block --canonicalize \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,BLOCK,ASYNC
-// RUN: mask-opt %s --mask-form-kernels --convert-mask-to-gpu='access=block chip=sm_90a' --canonicalize \
+// RUN: %{opt} --convert-mask-to-gpu='access=block chip=sm_90a' --canonicalize \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,BLOCK,TMA
 
 !row = !mask.tile<128xf32>
@@ -70,6 +71,19 @@ func.func @pad_with_zero(%x: memref<?xf32>, %out: !full) {
   %zero = arith.constant 0.0 : f32
   %t = mask.load %x[%c0] : memref<?xf32> -> !row
   %p = mask.pad %t with %zero : !row
+  mask.store %p, %out[%c0] : !row, !full
+  return
+}
+
+// The idle lanes of the square are zero as well.
+// CHECK-LABEL: func @pad_after_arithmetic
+//   CHECK-NOT:   arith.select {{.*}} : f32
+func.func @pad_after_arithmetic(%x: memref<?xf32>, %out: !full) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %t = mask.load %x[%c0] : memref<?xf32> -> !row
+  %square = mask.map { arith.mulf } %t, %t : !row
+  %p = mask.pad %square with %zero : !row
   mask.store %p, %out[%c0] : !row, !full
   return
 }

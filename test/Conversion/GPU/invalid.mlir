@@ -56,3 +56,10 @@ func.func @tile_argument(%t: !mask.tile<4xf32>, %x: memref<?xf32>, %i: index) {
   mask.store %t, %x[%i] : !mask.tile<4xf32>, memref<?xf32>
   return
 }
+
+// -----
+
+module {
+  // expected-error @below {{cannot be nested in a module that is compiled for a GPU}}
+  module @inner {}
+}
