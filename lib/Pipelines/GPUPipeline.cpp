@@ -44,7 +44,6 @@ static void addThreadsStage(OpPassManager &pm,
 
 static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
   addExpansionStage(pm);
-  pm.addPass(createSCFToControlFlowPass());
   pm.addPass(createGpuLaunchSinkIndexComputationsPass());
   pm.addPass(createGpuKernelOutliningPass());
   // Ends in a wait wherever the host goes on, so a function returns last.
@@ -63,6 +62,10 @@ static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
   pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
   pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createGpuToLLVMConversionPass());
+  // Last: upstream's passes above would merge the many similar blocks of an
+  // edge tile, which can take minutes.
+  pm.addPass(createSCFToControlFlowPass());
+  pm.addPass(createConvertToLLVMPass());
   pm.addPass(createReconcileUnrealizedCastsPass());
   pm.addPass(createFinalizeNVVMPass({options.format}));
 }
