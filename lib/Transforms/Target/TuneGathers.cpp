@@ -93,12 +93,9 @@ static bool losesToLanes(vector::GatherOp op, const Target &target) {
     return false;
   if (!target.isNative(AccessKind::Gather, type))
     return true;
-  // Indices that come straight from memory can be loaded one by one too. Taking
-  // each out of a register about doubles the cost.
-  bool fromMemory = matchPattern(op.getMask(), m_One()) &&
-                    op.getIndices().getDefiningOp<vector::LoadOp>();
+
   return target.getCost(AccessKind::Gather, type) >
-         target.getLaneByLaneCost(type) * (fromMemory ? 1 : 2);
+         target.getLaneByLaneCost(type);
 }
 
 namespace {

@@ -1,7 +1,7 @@
 // DEFINE: %{on} = mask-opt %s --mask-set-target=
-// RUN: %{on}'triple=x86_64 cpu=sapphirerapids' --mask-tune-gathers | FileCheck %s --check-prefixes=CHECK,FAST,NATIVE
-// RUN: %{on}'triple=x86_64 cpu=znver4' --mask-tune-gathers | FileCheck %s --check-prefixes=CHECK,LANES,NATIVE
-// RUN: %{on}'triple=aarch64' --mask-tune-gathers | FileCheck %s --check-prefixes=CHECK,LANES,NEON
+// RUN: %{on}'triple=x86_64 cpu=sapphirerapids' --mask-tune-gathers | FileCheck %s --check-prefixes=CHECK,FAST
+// RUN: %{on}'triple=x86_64 cpu=znver4' --mask-tune-gathers | FileCheck %s --check-prefixes=CHECK,LANES
+// RUN: %{on}'triple=aarch64' --mask-tune-gathers | FileCheck %s --check-prefixes=CHECK,LANES
 
 //   CHECK-LABEL: func @full
 //          FAST:   vector.gather {{.*}} vector<8xi32>, vector<8xi1>
@@ -20,9 +20,9 @@ func.func @full(%table: memref<?xf32>, %places: memref<8xi32>, %else: vector<8xf
 
 // An unsigned index may need all of its 32 bits.
 // CHECK-LABEL: func @masked_and_unsigned
-//      NATIVE:   vector.gather {{.*}} vector<8xi64>, vector<8xi1>
-//        NEON:   scf.if
-//    NEON-NOT:   scf.if
+//        FAST:   vector.gather {{.*}} vector<8xi64>, vector<8xi1>
+//       LANES:   scf.if
+//   LANES-NOT:   scf.if
 //       CHECK:   return
 func.func @masked_and_unsigned(%table: memref<?xf32>, %at: vector<8xi32>, %mask: vector<8xi1>,
                                %else: vector<8xf32>) -> vector<8xf32> {
