@@ -230,6 +230,20 @@ int64_t mask::getUnrolling(const Kernel &kernel, unsigned lane, int64_t most) {
   int64_t work = getWork(kernel, lane);
   for (const Access *access : getAccesses(kernel))
     work += isScattered(kernel.getStride(*access, lane)) ? 32 : 1;
+  // What is wider than the results takes several registers a vector.
+  unsigned narrowest = 64;
+  unsigned widest = 8;
+  auto getBits = [](Type type) {
+    return type.isIndex() ? 64 : std::max(8U, type.getIntOrFloatBitWidth());
+  };
+  for (const Output &output : kernel.outputs)
+    narrowest = std::min(narrowest, getBits(output.next.getType()));
+  for (Operation &op : kernel.body.without_terminator())
+    if (!kernel.getSlope(op.getResult(0), lane) &&
+        !kernel.loads.count(op.getResult(0)))
+      for (Value input : kernel.getInputs(&op))
+        widest = std::max(widest, getBits(input.getType()));
+  most = std::max<int64_t>(1, most / std::max(1U, widest / narrowest / 2));
   auto fitting = llvm::bit_floor(static_cast<uint64_t>(80 / work));
   return std::clamp<int64_t>(static_cast<int64_t>(fitting), 1, most);
 }
@@ -331,6 +345,16 @@ SmallVector<Schedule> mask::chooseSchedules(const Kernel &kernel, unsigned lane,
     schedule.steps[loop] = size;
   }
   std::sort(schedule.tiled.begin(), schedule.tiled.end() - 1);
+
+  // Rows that were asked for take the place of vectors that were not.
+  auto countElements = [](const Schedule &each) {
+    return ShapedType::getNumElements(each.steps);
+  };
+  int64_t &width = schedule.steps[lane];
+  int64_t lanes = getNaturalLanes(kernel, target);
+  while (given[lane] == 0 && width % (2 * lanes) == 0 &&
+         countElements(schedule) > countElements(schedules.back()))
+    width /= 2;
   return {schedule};
 }
 

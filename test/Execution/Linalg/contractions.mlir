@@ -15,7 +15,7 @@
 //       CHECK:   %[[RESULT:.+]] = memref.alloc
 //   CHECK-NOT:   memref.alloc
 //       CHECK:   return %[[RESULT]]
-// RUN: %{run} --entry=linear_relu --arg=mxk --arg=nxk --arg=n
+// RUN: %{run} --entry=linear_relu --max-allocations=1 --arg=mxk --arg=nxk --arg=n
 func.func @linear_relu(%x: !m, %weights: !m, %bias: !v) -> !m {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -81,7 +81,7 @@ func.func @max_plus_tensors(%a: !lhs, %b: !rhs, %c: !acc) -> !acc {
 }
 
 // Any padding value counts as it would in the packed form.
-// RUN: %{run} --entry=packed --arg=mxk --arg=kxn --arg=mxn --arg=0.75
+// RUN: %{run} --entry=packed --max-allocations=1 --arg=mxk --arg=kxn --arg=mxn --arg=0.75
 // Extents that differ within one tile take the packed form.
 // RUN: %{run} --entry=packed --arg=4m+1x2k+1 --arg=2k+2x8n+5 --arg=4m+3x8n+2 \
 // RUN:   --arg=0.75 --sizes=0..2
