@@ -23,7 +23,7 @@ static void addEdgeStage(OpPassManager &pm, const CPUPipelineOptions &options) {
   addCleanups(pm);
   // A remainder should add to the partial results, not reduce by itself.
   pm.addPass(createHoistAccumulatorsPass());
-  pm.addPass(createApplyStrategiesPass({options.strategy}));
+  pm.addPass(createApplyStrategiesPass(options.strategy, options.costModel));
   pm.addPass(createFoldPadsPass());
 }
 

@@ -16,7 +16,7 @@ include(CMakePackageConfigHelpers)
 configure_file(tools/cmake/MaskConfig.cmake.in package/MaskConfig.cmake @ONLY)
 write_basic_package_version_file(
   ${PROJECT_BINARY_DIR}/package/MaskConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/package/MaskConfig.cmake
               ${PROJECT_BINARY_DIR}/package/MaskConfigVersion.cmake
               tools/cmake/MaskToolchain.cmake

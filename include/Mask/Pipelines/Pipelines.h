@@ -3,6 +3,7 @@
 #ifndef MASK_PIPELINES_PIPELINES_H
 #define MASK_PIPELINES_PIPELINES_H
 
+#include "Mask/Transforms/CostModel.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassOptions.h"
 
@@ -34,6 +35,8 @@ struct CPUPipelineOptions : PassPipelineOptions<CPUPipelineOptions> {
       *this, "threads", llvm::cl::init(1),
       llvm::cl::desc("How many threads share a large outer loop; 0 leaves that "
                      "to OpenMP (default: 1, which needs no OpenMP)")};
+  /// A host's own costs for the strategies. Only C++ can set it.
+  CostModel costModel;
 };
 
 /// The options of `mask-lower-to-nvvm`.

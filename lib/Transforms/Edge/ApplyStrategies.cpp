@@ -4,6 +4,7 @@
 
 #include "RaggedLoop.h"
 
+#include "Mask/Transforms/CostModel.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -67,7 +68,7 @@ static void explain(const RaggedLoop &ragged, ArrayRef<Candidate> candidates,
 
 static Decision decide(const RaggedLoop &ragged, Strategy option,
                        bool isOverlapped, const ExtentAnalysis &extents,
-                       const Target &target) {
+                       const Target &target, const CostModel &costModel) {
   if (!hasEdge(ragged))
     return {Strategy::Auto, {}};
   OverlapPlan plan = planOverlap(ragged, extents);
@@ -84,6 +85,9 @@ static Decision decide(const RaggedLoop &ragged, Strategy option,
   for (Candidate &candidate : candidates) {
     candidate.cost =
         getEdgeCost(ragged, candidate.strategy, plan, extents, target);
+    if (costModel && candidate.obstacle.empty())
+      candidate.cost =
+          costModel(ragged.loop, candidate.strategy, candidate.cost);
     if (candidate.strategy == request && !candidate.obstacle.empty())
       remark::missed(ragged.loop.getLoc(), getRemarkOptions())
           << remark::reason("'{0}' is not legal here: {1}",
@@ -136,6 +140,8 @@ namespace {
 struct ApplyStrategies : mask::impl::ApplyStrategiesPassBase<ApplyStrategies> {
   using ApplyStrategiesPassBase::ApplyStrategiesPassBase;
 
+  CostModel costModel;
+
   void runOnOperation() override {
     ModuleOp module = getOperation();
     std::optional<Strategy> option = symbolizeStrategy(strategy);
@@ -157,8 +163,8 @@ struct ApplyStrategies : mask::impl::ApplyStrategiesPassBase<ApplyStrategies> {
       Operation *outer = ragged.loop->getParentOp();
       while (outer && !overlapping.contains(outer))
         outer = outer->getParentOp();
-      decisions.push_back(
-          decide(ragged, *option, outer != nullptr, extents, *target));
+      decisions.push_back(decide(ragged, *option, outer != nullptr, extents,
+                                 *target, costModel));
       if (decisions.back().strategy == Strategy::Overlap)
         overlapping.insert(ragged.loop);
     }
@@ -175,3 +181,11 @@ struct ApplyStrategies : mask::impl::ApplyStrategiesPassBase<ApplyStrategies> {
   }
 };
 } // namespace
+
+std::unique_ptr<Pass> mask::createApplyStrategiesPass(StringRef strategy,
+                                                      CostModel costModel) {
+  auto pass = std::make_unique<ApplyStrategies>(
+      ApplyStrategiesPassOptions{strategy.str()});
+  pass->costModel = std::move(costModel);
+  return pass;
+}
