@@ -273,7 +273,9 @@ static SmallVector<Schedule> scheduleRows(const Kernel &kernel, unsigned lane,
   int64_t chains = getUnrolling(kernel, lane, kChains);
   std::optional<unsigned> row = findInnermost(kernel, /*reduced=*/false, lane);
   if (!row)
-    return {limitTo(make(chains, {})), align(make(chains, {}), lanes)};
+    return {limitTo(make(chains, {})),
+            limitTo(make(std::min<int64_t>(chains, 4), {}), kLongRow * lanes),
+            align(make(chains, {}), lanes)};
   // With many rows a contraction is packed instead, so little code will do.
   if (matchContraction(kernel) && kernel.op.hasPureBufferSemantics())
     return {make(1, {{*row, kChains}})};

@@ -119,9 +119,10 @@ double mask::getEdgeCost(const RaggedLoop &ragged, Strategy strategy,
   case Strategy::Mask:
     return trips * accesses.masked + work * idle + 2;
   case Strategy::Overlap:
-    // Two parts in lockstep keep more alive than one tile does.
+    // Two parts in lockstep keep more alive than one tile does, and then spill
+    // in each trip of the inner loop.
     if (fillsRegisters(ragged, target))
-      versions += work / 4;
+      versions += work * kUsualTrips;
     // Only a remainder of one vector may have nowhere to move back to.
     return versions + 0.5 + (ragged.granule == 1 ? work / 2 : 0) +
            (plan.reachesBack ? 0 : accesses.partial / count);
