@@ -78,9 +78,11 @@ class Case:
     def commands(self, built: program.Program, file: Path) -> list[list[str]]:
         specs = [spec for _, spec in built.arguments]
         used = " ".join(spec.partition(":")[0] for spec in specs)
-        flags = ["--entry=f", "--max-cases=24", *(f"--arg={spec}" for spec in specs)]
+        # The emulator is slow, so there each seed takes a third of the sizes.
+        step = 3 if self.gpu else 1
+        flags = ["--entry=f", f"--max-cases={24 // step}", *(f"--arg={spec}" for spec in specs)]
         flags += [
-            f"--sizes={symbol}={','.join(map(str, values))}"
+            f"--sizes={symbol}={','.join(map(str, values[self.seed % step :: step]))}"
             for symbol, values in program.SIZES.items()
             if symbol in used
         ]
