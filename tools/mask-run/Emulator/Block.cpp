@@ -6,6 +6,7 @@
 
 #include "Fiber.h"
 
+#include <algorithm>
 #include <deque>
 
 using namespace mlir::mask::run;

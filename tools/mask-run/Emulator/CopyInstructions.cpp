@@ -10,6 +10,7 @@
 
 #include <cstring>
 #include <map>
+#include <utility>
 
 using namespace mlir::mask::run;
 using namespace mlir::mask::run::emulator;

@@ -5,6 +5,7 @@
 #define MASK_RUN_EMULATOR_INSTRUCTIONS_H
 
 #include "Block.h"
+#include "llvm/ADT/bit.h"
 
 namespace mlir::mask::run::emulator {
 

@@ -10,10 +10,10 @@ using namespace mlir::mask::run;
 using namespace mlir::mask::run::emulator;
 using llvm::StringRef;
 
-using Function = double (*)(double x, double y);
+using MathFunction = double (*)(double x, double y);
 
-static Function findFunction(StringRef name) {
-  return llvm::StringSwitch<Function>(name)
+static MathFunction findFunction(StringRef name) {
+  return llvm::StringSwitch<MathFunction>(name)
       .Case("ex2", [](double x, double) { return std::exp2(x); })
       .Case("lg2", [](double x, double) { return std::log2(x); })
       .Case("rcp", [](double x, double) { return 1 / x; })
@@ -28,7 +28,7 @@ static float flushSubnormal(float value) {
                                                 : value;
 }
 
-static Behavior onFloats(Function function, bool flushes) {
+static Behavior onFloats(MathFunction function, bool flushes) {
   return [=](Registers &r) {
     auto flush = [&](float x) { return flushes ? flushSubnormal(x) : x; };
     r.out[0] = asBits(flush(static_cast<float>(
@@ -64,7 +64,7 @@ Behavior emulator::decodeMathInstruction(StringRef name) {
   if (name.consume_front("__nv_"))
     return decodeLibdevice(name);
   auto [base, modifiers] = name.split('.');
-  Function function = findFunction(base);
+  MathFunction function = findFunction(base);
   if (!function ||
       !(modifiers.consume_front("approx") || modifiers.consume_front("full")))
     return nullptr;

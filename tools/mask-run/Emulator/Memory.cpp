@@ -6,6 +6,8 @@
 #include "../Runtime.h"
 #include "Block.h"
 #include "Emulator.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
 
 #include <cstring>
 
