@@ -17,6 +17,9 @@ using namespace mlir::mask;
 
 /// Keeps the search linear, and the loop's code within the caches.
 constexpr size_t kLargestGroup = 16;
+/// Fused rows are also written, and unaligned stores to several rows by turns
+/// are slow. So they go one at a time from a dozen cache lines on.
+constexpr int64_t kLongFusedRowBits = int64_t(12) * 512;
 
 namespace {
 struct Use {
@@ -180,7 +183,8 @@ public:
     SmallVector<Schedule> schedules{make(1, rows)};
     if (haveOneRowLength())
       schedules = {limitTo(make(16 / rows, rows)),
-                   limitTo(make(1, 8), kLongRow * lanes),
+                   limitTo(make(1, 8),
+                           kLongFusedRowBits / target.getVectorBits() * lanes),
                    align(make(4, 1), lanes)};
     emitBySize(b, schedules, spans[lead].back(), kernel.limits.back(), {},
                [&](const Schedule &schedule, Span row) {

@@ -25,7 +25,7 @@ func.func @row_totals(%x: memref<?x?xi32>, %out: memref<?xi32>) {
 }
 
 // RUN: %{run} --entry=softmax --arg=mxn --arg=mxn --max-allocations=0 --atol=1e-7 --sizes=m=0..9,17 \
-// RUN:   --sizes=n=0,1,15..17,32,33,96,97,384,385,417 --max-cases=150
+// RUN:   --sizes=n=0,1,15..17,32,33,96,97,192,193,417 --max-cases=150
 func.func @softmax(%x: tensor<?x?xf32>, %out: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %r = linalg.softmax dimension(1) ins(%x : tensor<?x?xf32>) outs(%out : tensor<?x?xf32>) -> tensor<?x?xf32>
   return %r : tensor<?x?xf32>
