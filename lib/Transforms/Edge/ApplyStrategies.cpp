@@ -5,6 +5,7 @@
 #include "RaggedLoop.h"
 
 #include "Mask/Transforms/CostModel.h"
+#include "Mask/Transforms/Edge.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -136,6 +137,34 @@ static double apply(const RaggedLoop &ragged, const Decision &decision) {
   return 1 + static_cast<double>(versions.size()) / 2;
 }
 
+void mask::applyStrategies(Operation *root, Strategy option,
+                           const Target &target, const CostModel &costModel) {
+  ExtentAnalysis extents(root);
+  SmallVector<RaggedLoop> loops = findRaggedLoops(root, extents, target);
+  // In the order of the source, for the remarks.
+  SmallVector<Decision> decisions;
+  DenseSet<Operation *> overlapping;
+  for (const RaggedLoop &ragged : llvm::reverse(loops)) {
+    Operation *outer = ragged.loop->getParentOp();
+    while (outer && !overlapping.contains(outer))
+      outer = outer->getParentOp();
+    decisions.push_back(
+        decide(ragged, option, outer != nullptr, extents, target, costModel));
+    if (decisions.back().strategy == Strategy::Overlap)
+      overlapping.insert(ragged.loop);
+  }
+
+  DenseMap<Operation *, int64_t> growth;
+  for (auto [ragged, decision] : llvm::zip(loops, llvm::reverse(decisions))) {
+    ragged.size += growth.lookup(ragged.loop);
+    Operation *outer = ragged.loop->getParentOp();
+    auto added = static_cast<int64_t>(static_cast<double>(ragged.size) *
+                                      apply(ragged, decision));
+    for (; outer; outer = outer->getParentOp())
+      growth[outer] += added;
+  }
+}
+
 namespace {
 struct ApplyStrategies : mask::impl::ApplyStrategiesPassBase<ApplyStrategies> {
   using ApplyStrategiesPassBase::ApplyStrategiesPassBase;
@@ -154,30 +183,7 @@ struct ApplyStrategies : mask::impl::ApplyStrategiesPassBase<ApplyStrategies> {
     if (failed(target))
       return signalPassFailure();
 
-    ExtentAnalysis extents(module);
-    SmallVector<RaggedLoop> loops = findRaggedLoops(module, extents, *target);
-    // In the order of the source, for the remarks.
-    SmallVector<Decision> decisions;
-    DenseSet<Operation *> overlapping;
-    for (const RaggedLoop &ragged : llvm::reverse(loops)) {
-      Operation *outer = ragged.loop->getParentOp();
-      while (outer && !overlapping.contains(outer))
-        outer = outer->getParentOp();
-      decisions.push_back(decide(ragged, *option, outer != nullptr, extents,
-                                 *target, costModel));
-      if (decisions.back().strategy == Strategy::Overlap)
-        overlapping.insert(ragged.loop);
-    }
-
-    DenseMap<Operation *, int64_t> growth;
-    for (auto [ragged, decision] : llvm::zip(loops, llvm::reverse(decisions))) {
-      ragged.size += growth.lookup(ragged.loop);
-      Operation *outer = ragged.loop->getParentOp();
-      auto added = static_cast<int64_t>(static_cast<double>(ragged.size) *
-                                        apply(ragged, decision));
-      for (; outer; outer = outer->getParentOp())
-        growth[outer] += added;
-    }
+    applyStrategies(module, *option, *target, costModel);
   }
 };
 } // namespace
