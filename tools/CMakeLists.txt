@@ -6,7 +6,9 @@ add_mask_executable(mask-compile mask-compile MaskToolsCommon)
 add_mask_executable(mask-run mask-run MaskToolsCommon mlir_c_runner_utils)
 add_mask_executable(mask-lsp-server mask-lsp-server)
 
-add_library(MaskCUDARuntime SHARED cuda-runtime/Runtime.c)
+add_library(MaskCUDARuntime SHARED cuda-runtime/Context.c
+            cuda-runtime/Resources.c cuda-runtime/Work.c)
+target_include_directories(MaskCUDARuntime PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(MaskCUDARuntime PRIVATE -Wall -Wextra
                        -Wno-unused-parameter $<$<BOOL:${MASK_WERROR}>:-Werror>)
 target_link_libraries(MaskCUDARuntime PRIVATE ${CMAKE_DL_LIBS})

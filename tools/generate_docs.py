@@ -22,6 +22,8 @@ def tablegen(llvm: Path, source: str, *action: str) -> str:
 
 def dialect_page(llvm: Path) -> str:
     text = tablegen(llvm, "IR/MaskOps.td", "-gen-dialect-doc", "-dialect=mask")
+    # The dialect has no enums of its own, but those of `arith` come with the kinds of atomics.
+    text = text.partition("\n## Enums\n")[0]
     ops = re.findall(r"^### `mask\.(\w+)` \(mask::(\w+)\)", text, re.MULTILINE)
     links = ", ".join(f"[`{op}`](#mask{op}-mask{name.lower()})" for op, name in ops)
     return text.replace("[TOC]", f"The ops are {links}. The [types](#types) follow them.")

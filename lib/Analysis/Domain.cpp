@@ -1,14 +1,25 @@
 #include "Domain.h"
 
-#include "Mask/IR/MaskOps.h"
+#include "IR/Indices.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
 using namespace mlir::mask;
 
 bool mask::hasDomain(Operation *op) {
-  return isa<LoadOp, StoreOp, GatherOp, ScatterOp, MapOp, ReduceOp, ScanOp,
-             ContractOp, BroadcastOp, TransposeOp, IotaOp, PadOp, NarrowOp>(op);
+  if (std::optional<IndexedAccess> access = IndexedAccess::match(op))
+    return !isa<TileType>(access->memory->get().getType()) &&
+           countRowDims(access->type, OperandRange(access->indices)) == 0;
+  if (auto scan = dyn_cast<ScanOp>(op))
+    return !scan.getReverse();
+  return isa<LoadOp, StoreOp, MapOp, ReduceOp, ContractOp, BroadcastOp,
+             TransposeOp, IotaOp, PadOp, NarrowOp>(op);
+}
+
+bool mask::isMove(Operation *op) {
+  return isa<SliceOp, ConcatOp, FlipOp, PrintOp, AssertOp>(op) ||
+         (isa<GatherOp, ScatterOp, AtomicScatterOp, ScanOp>(op) &&
+          !hasDomain(op));
 }
 
 SmallVector<int64_t> mask::getDomainCapacities(Operation *op) {

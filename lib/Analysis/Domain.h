@@ -15,6 +15,9 @@ namespace mlir::mask {
 /// Whether the functions below apply to `op`.
 bool hasDomain(Operation *op);
 
+/// Whether `mask-expand-moves` removes `op`. No back end knows such an op.
+bool isMove(Operation *op);
+
 SmallVector<int64_t> getDomainCapacities(Operation *op);
 
 /// For each dimension of a tile, the dimension of its op's domain.

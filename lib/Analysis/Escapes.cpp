@@ -68,15 +68,29 @@ Operation *EscapeAnalysis::findLastUse(Value memory, Operation *end) const {
   Operation *last = memory.getDefiningOp();
   if (!last || last->getBlock() != end->getBlock())
     return nullptr;
-  bool isUsedLater = hasUse(memory, [&](OpOperand &use) {
-    Operation *user = end->getBlock()->findAncestorOpInBlock(*use.getOwner());
+  // What is computed from an address may lead to the memory too.
+  SetVector<Operation *> addressing;
+  auto note = [&](Operation *owner, bool hasAddress) {
+    Operation *user = end->getBlock()->findAncestorOpInBlock(*owner);
     if (!user || end->isBeforeInBlock(user))
       return true;
-    if (!isa<memref::DeallocOp>(use.getOwner()) && last->isBeforeInBlock(user))
+    if (!hasSingleEffect<MemoryEffects::Free>(owner) &&
+        last->isBeforeInBlock(user))
       last = user;
+    if (hasAddress)
+      addressing.insert(user);
     return false;
-  });
-  return isUsedLater ? nullptr : last;
+  };
+  if (hasUse(memory, [&](OpOperand &use) {
+        return note(use.getOwner(), isa<memref::ExtractAlignedPointerAsIndexOp>(
+                                        use.getOwner()));
+      }))
+    return nullptr;
+  for (size_t done = 0; done < addressing.size();)
+    for (Operation *user : addressing[done++]->getUsers())
+      if (note(user, /*hasAddress=*/true))
+        return nullptr;
+  return last;
 }
 
 /// Lists `op` after its users, if all of those just write through it.

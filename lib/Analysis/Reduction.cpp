@@ -19,6 +19,15 @@ void mask::allowContraction(Value value) {
                                         arith::FastMathFlags::contract));
 }
 
+static void dropOverflowFlags(Operation *op) {
+  if (auto wrapping = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(op))
+    op->setAttr(wrapping.getIntegerOverflowAttrName(),
+                arith::IntegerOverflowFlagsAttr::get(
+                    op->getContext(), arith::IntegerOverflowFlags::none));
+}
+
+void mask::allowWrapping(Region &region) { region.walk(dropOverflowFlags); }
+
 Value Reduction::combine(OpBuilder &builder, Value otherInput,
                          Value otherAccumulator) const {
   IRMapping mapping;
@@ -27,11 +36,7 @@ Value Reduction::combine(OpBuilder &builder, Value otherInput,
   Operation *last = nullptr;
   for (Operation *op : ops)
     last = builder.clone(*op, mapping);
-  // A partial result may overflow where no prefix in the written order does.
-  if (auto wrapping = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(last))
-    last->setAttr(wrapping.getIntegerOverflowAttrName(),
-                  arith::IntegerOverflowFlagsAttr::get(
-                      last->getContext(), arith::IntegerOverflowFlags::none));
+  dropOverflowFlags(last);
   if (isa<arith::AddFOp>(last))
     allowContraction(last->getResult(0));
   return last->getResult(0);

@@ -33,6 +33,10 @@ std::optional<Reduction> matchReduction(BlockArgument accumulator,
 /// just its own input; else none.
 SmallVector<Reduction> matchReductions(Operation *reduce);
 
+/// Drops the promises that no op in `region` wraps. A partial result may
+/// overflow where no prefix in the written order does.
+void allowWrapping(Region &region);
+
 /// Lets `value`, if it is a float product or sum, become part of an FMA.
 void allowContraction(Value value);
 

@@ -7,6 +7,7 @@
 #include "Mask/Transforms/CostModel.h"
 #include "Mask/Transforms/Edge.h"
 #include "Mask/Transforms/Passes.h"
+#include "Support/Internal.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -54,10 +55,12 @@ static void apply(const RaggedLoop &ragged, const Decision &decision) {
 
 void mask::applyStrategies(Operation *root, Strategy option,
                            const Target &target, const CostModel &costModel) {
-  ExtentAnalysis extents(root);
-  SmallVector<RaggedLoop> loops = findRaggedLoops(root, extents, &target);
+  std::optional<ExtentAnalysis> extents(std::in_place, root);
+  SmallVector<RaggedLoop> loops = findRaggedLoops(root, *extents, &target);
+  if (padReusedLoads(loops, option, target))
+    loops = findRaggedLoops(root, extents.emplace(root), &target);
   SmallVector<Decision> decisions =
-      chooseTreatments(loops, option, extents, target, costModel);
+      chooseTreatments(loops, option, *extents, target, costModel);
   for (auto [ragged, decision] : llvm::zip_equal(loops, decisions))
     if (decision.isRequested && decision.treatment.strategy == Strategy::Mask)
       insistOnMasks(ragged);
@@ -84,6 +87,7 @@ struct ApplyStrategies : mask::impl::ApplyStrategiesPassBase<ApplyStrategies> {
       return signalPassFailure();
 
     applyStrategies(root, *option, *target, costModel);
+    root->walk([](func::FuncOp each) { each->removeAttr(kRareAttr); });
   }
 };
 } // namespace

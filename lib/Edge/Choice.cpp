@@ -1,5 +1,6 @@
 #include "Choice.h"
 
+#include "Support/Internal.h"
 #include "Support/Remarks.h"
 #include "Target/Thresholds.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -116,7 +117,10 @@ static Operation *getNest(Operation *op) {
 static void chooseForNest(ArrayRef<Choice *> choices,
                           const CostModel &costModel) {
   // A nest of many small loops may grow as much as they could one by one.
-  double budget = kNestBudget;
+  // One that seldom runs gets just enough for the versions that gain the most.
+  Operation *function = getNest(choices.front()->ragged.loop)->getParentOp();
+  double budget =
+      function && function->hasAttr(kRareAttr) ? kNestBudget / 32 : kNestBudget;
   DenseSet<Operation *> counted;
   for (const Choice *choice : llvm::reverse(choices)) {
     Operation *outer = choice->ragged.loop;

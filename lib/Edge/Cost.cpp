@@ -36,6 +36,14 @@ int64_t mask::getMostVersions(const RaggedLoop &ragged, double size) {
   return count;
 }
 
+double mask::getPartialCost(AccessKind kind, Type element,
+                            const Target &target) {
+  // Where a mask is slow, a partial vector moves in halves instead.
+  int64_t lanes = target.getLanes(element);
+  return std::min<double>(target.getCost(kind, VectorType::get(lanes, element)),
+                          3.0 * llvm::Log2_64(lanes));
+}
+
 void EdgeCosts::addAccess(AccessOpInterface access, int64_t dim,
                           const ExtentAnalysis &extents, const Target &target) {
   double times = 1;
@@ -54,14 +62,14 @@ void EdgeCosts::addAccess(AccessOpInterface access, int64_t dim,
     masked += 2 * perRow;
     return;
   }
-  int64_t lanes = target.getLanes(tile.getElementType());
-  double price = target.getCost(isa<LoadOp>(access) ? AccessKind::MaskedLoad
-                                                    : AccessKind::MaskedStore,
-                                VectorType::get(lanes, tile.getElementType()));
+  Type element = tile.getElementType();
+  AccessKind kind =
+      isa<LoadOp>(access) ? AccessKind::MaskedLoad : AccessKind::MaskedStore;
+  double price =
+      target.getCost(kind, VectorType::get(target.getLanes(element), element));
   masked += perRow * static_cast<double>(columns) * (price - 1);
   numMasks = std::max(numMasks, static_cast<double>(columns));
-  // Where a mask is slow, a partial vector moves in halves instead.
-  partial += perRow * (std::min(price, 3.0 * llvm::Log2_64(lanes)) - 1);
+  partial += perRow * (getPartialCost(kind, element, target) - 1);
 }
 
 /// Whether an inner loop carries a tile that takes most of the registers.
@@ -98,6 +106,9 @@ EdgeCosts::EdgeCosts(const RaggedLoop &ragged, const OverlapPlan &plan,
   for (Operation *outer = ragged.loop->getParentOp();
        outer && !isa<FunctionOpInterface>(outer); outer = outer->getParentOp())
     frequency *= isa<LoopLikeOpInterface>(outer) ? kUsualTrips : 0.5;
+  // A call that is one short tile is nothing but its edge, and is made often.
+  if (trips <= 1 && !ragged.loop->getParentOfType<LoopLikeOpInterface>())
+    frequency *= kUsualTrips;
 }
 
 double EdgeCosts::getTime(Treatment treatment) const {

@@ -52,6 +52,9 @@ private:
   double numMasks = 0;
 };
 
+/// The instructions for one partial vector, where `kind` is its masked access.
+double getPartialCost(AccessKind kind, Type element, const Target &target);
+
 /// The most versions that a remainder is worth, for a body of `size`
 /// instructions.
 int64_t getMostVersions(const RaggedLoop &ragged, double size);

@@ -5,8 +5,10 @@
 
 #include "Analysis/Domain.h"
 #include "Analysis/Reduction.h"
+#include "IR/Traps.h"
 #include "Mask/IR/MaskOps.h"
 #include "Mask/Transforms/Passes.h"
+#include "Support/InlineBody.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/PatternMatch.h"
@@ -50,6 +52,15 @@ static Value start(ImplicitLocOpBuilder &b, ReduceOp op, TileType type,
   return BroadcastOp::create(b, type, kept, op.getDimensions());
 }
 
+/// The extra mask of `op`, or else one that is true, along all dimensions.
+static Value spreadMask(ImplicitLocOpBuilder &b, ReduceOp op) {
+  TileType whole = op.getTileType().clone(b.getI1Type());
+  Value mask = op.getExtraMask();
+  return b.createOrFold<BroadcastOp>(
+      whole, mask ? mask : arith::ConstantIntOp::create(b, 1, 1),
+      getOtherDims(whole.getRank(), op.getMaskedDims()));
+}
+
 /// `input`, with `neutral` in the elements that `op` does not combine.
 static Value clean(ImplicitLocOpBuilder &b, ReduceOp op, Value input,
                    Value neutral) {
@@ -60,17 +71,12 @@ static Value clean(ImplicitLocOpBuilder &b, ReduceOp op, Value input,
         last.getDefiningOp<arith::MulFOp>())
       allowContraction(last);
   }
-  if (Value mask = op.getExtraMask()) {
-    TileType whole = op.getTileType().clone(b.getI1Type());
-    if (mask.getType() != whole)
-      mask = BroadcastOp::create(
-          b, whole, mask, getOtherDims(whole.getRank(), op.getMaskedDims()));
-    input = emitMap(b, neutral.getType(), {mask, input},
+  if (op.getExtraMask())
+    input = emitMap(b, neutral.getType(), {spreadMask(b, op), input},
                     [&](OpBuilder &inner, ValueRange both) {
                       return arith::SelectOp::create(inner, b.getLoc(), both[0],
                                                      both[1], neutral);
                     });
-  }
   return PadOp::create(b, input, neutral, op.getDimensions());
 }
 
@@ -120,13 +126,76 @@ static void hoist(scf::ForOp loop, ReduceOp op, const Reduction &reduction,
   hoisted.insert(op);
 }
 
+/// The same for a combiner without a neutral value. The loop carries one more
+/// tile, which tells the lanes that hold a partial result.
+static void hoistWithFlags(scf::ForOp loop, ReduceOp op) {
+  allowWrapping(op.getRegion());
+  ImplicitLocOpBuilder b(op.getLoc(), loop);
+  auto zero = [&](Value tile) -> Value {
+    return arith::ConstantOp::create(
+        b, b.getZeroAttr(getElementTypeOf(tile.getType())));
+  };
+  SmallVector<Value> firsts, partials;
+  for (auto [input, init] : llvm::zip(op.getInputs(), op.getInits())) {
+    OpOperand *first = loop.getTiedLoopInit(cast<BlockArgument>(init));
+    firsts.push_back(first->get());
+    first->set(start(b, op, cast<TileType>(input.getType()), first->get(),
+                     zero(input)));
+  }
+  Value no = arith::ConstantIntOp::create(b, 0, 1);
+  Value none =
+      start(b, op, op.getTileType().clone(b.getI1Type()), firsts[0], no);
+  IRRewriter rewriter(loop);
+  loop = cast<scf::ForOp>(**loop.replaceWithAdditionalYields(
+      rewriter, none, /*replaceInitOperandUsesInLoop=*/false,
+      [](OpBuilder &, Location, ArrayRef<BlockArgument> flags) {
+        return SmallVector<Value>{flags[0]};
+      }));
+
+  b.setInsertionPoint(op);
+  SmallVector<Value> inputs = op.getInputs();
+  inputs.push_back(spreadMask(b, op));
+  inputs.back() =
+      emitMap(b, b.getI1Type(), inputs,
+              [](OpBuilder &, ValueRange all) { return all.back(); });
+  for (Value &input : inputs)
+    input = PadOp::create(b, input, zero(input), op.getDimensions());
+  size_t count = inputs.size();
+  SmallVector<Value> carried = op.getInits();
+  carried.push_back(loop.getRegionIterArgs().back());
+  SmallVector<Type> elements;
+  for (auto [argument, input] : llvm::zip(carried, inputs)) {
+    partials.push_back(loop.getTiedLoopResult(cast<BlockArgument>(argument)));
+    argument.setType(input.getType());
+    partials.back().setType(input.getType());
+    elements.push_back(getElementTypeOf(input.getType()));
+  }
+  inputs.append(carried);
+  auto next = MapOp::create(
+      b, elements, inputs, [&](OpBuilder &, Location, ValueRange lanes) {
+        YieldOp::create(b, combineFlagged(b, *op.getBody(),
+                                          lanes.take_front(count),
+                                          lanes.drop_front(count)));
+      });
+  for (auto [argument, value] : llvm::zip(carried, next.getResults()))
+    loop.getTiedLoopYieldedValue(cast<BlockArgument>(argument))->set(value);
+
+  op->moveAfter(loop);
+  for (auto [partial, result] : llvm::zip(partials, op.getResults()))
+    partial.replaceAllUsesWith(result);
+  op.setExtraMask(partials.pop_back_val(),
+                  llvm::to_vector(llvm::seq(op.getTileType().getRank())));
+  op.getInputsMutable().assign(partials);
+  op.getInitsMutable().assign(firsts);
+}
+
 namespace {
 struct HoistAccumulators
     : mask::impl::HoistAccumulatorsPassBase<HoistAccumulators> {
   void runOnOperation() override {
     SmallVector<ReduceOp> ops;
     getOperation()->walk([&](ReduceOp op) {
-      if (op.getInputs().size() == 1 &&
+      if (op.isReorderable() && !mayTrap(op) &&
           op.getDimensions().back() == op.getTileType().getRank() - 1)
         ops.push_back(op);
     });
@@ -134,8 +203,12 @@ struct HoistAccumulators
     for (ReduceOp op : ops) {
       SmallVector<Reduction> reductions = matchReductions(op);
       auto getLoop = [&] { return dyn_cast<scf::ForOp>(op->getParentOp()); };
-      while (!reductions.empty() && getLoop() && carries(getLoop(), op))
-        hoist(getLoop(), op, reductions[0], hoisted);
+      while (getLoop() && carries(getLoop(), op)) {
+        if (reductions.size() == 1)
+          hoist(getLoop(), op, reductions[0], hoisted);
+        else
+          hoistWithFlags(getLoop(), op);
+      }
     }
   }
 };

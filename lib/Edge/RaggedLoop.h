@@ -100,7 +100,12 @@ void overlap(const RaggedLoop &ragged, const OverlapPlan &plan,
 void padTiles(ArrayRef<Operation *> ops, const ExtentAnalysis &extents,
               bool keepsMask);
 
-/// The same for the remainder of a loop, which it peels.
+/// Pads the loads that an inner loop repeats, outside that loop, where that is
+/// asked for or pays. Returns whether it has, which spoils `loops`.
+bool padReusedLoads(ArrayRef<RaggedLoop> loops, Strategy option,
+                    const Target &target);
+
+/// `padTiles` for the remainder of a loop, which it peels.
 void pad(const RaggedLoop &ragged, ArrayRef<int64_t> versions, bool keepsMask);
 
 } // namespace mlir::mask

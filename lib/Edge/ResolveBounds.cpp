@@ -83,8 +83,11 @@ static void resolve(AccessOpInterface access) {
 
   for (auto [dim, offset] :
        llvm::enumerate(llvm::to_vector(access.getOffsets()))) {
-    Value length = linalg::createOrFoldDimOp(b, b.getLoc(), access.getMemory(),
-                                             static_cast<int64_t>(dim));
+    // A strategy needs the length before its loop.
+    OpBuilder early(b);
+    early.setInsertionPointAfterValue(access.getMemory());
+    Value length = linalg::createOrFoldDimOp(
+        early, b.getLoc(), access.getMemory(), static_cast<int64_t>(dim));
     IndexRange range = getIndexRange(offset);
     int64_t k = llvm::find(spanned, dim) - spanned.begin();
     if (k < static_cast<int64_t>(spanned.size())) {

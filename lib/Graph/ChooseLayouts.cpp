@@ -50,6 +50,7 @@ private:
   Value restore(const Twin &twin);
   void moveLast(linalg::LinalgOp op, unsigned channel);
   void followPad(tensor::PadOp pad);
+  void moveGroupsLast(linalg::LinalgOp op, unsigned group);
 
   IRRewriter rewriter;
   DenseMap<Value, Twin> twins;
@@ -67,7 +68,7 @@ static bool startsEmpty(Value tensor) {
 /// Whether `op` has one plain result, and no attribute that names its loops.
 static bool canChange(linalg::LinalgOp op) {
   return op->getNumResults() == 1 && op.hasPureTensorSemantics() &&
-         isMemoryEffectFree(op) && startsEmpty(op->getResult(0)) &&
+         isMemoryEffectFree(op) &&
          op.getIndexingMapsArray().back().isProjectedPermutation() &&
          !cast<RankedTensorType>(op->getResult(0).getType()).getEncoding() &&
          !op->hasAttr(kScheduleAttr) && !op->hasAttr(kTileSizesAttr) &&
@@ -102,6 +103,29 @@ static std::optional<unsigned> findOwnChannel(linalg::LinalgOp op,
                        kShallowestLoneWindow / count(loops.inputChannel))))
     return std::nullopt;
   return loops.outputChannel.back();
+}
+
+/// The loop over the groups of a convolution, if its result ends in groups of
+/// so few channels that they would leave half of each vector idle.
+static std::optional<unsigned> findSmallGroups(linalg::LinalgOp op) {
+  if (!hasWindow(*op) || !canChange(op))
+    return std::nullopt;
+  auto loops = linalg::inferConvolutionDims(op).value_or(
+      linalg::ConvolutionDimensions());
+  if (loops.depth.size() != 1 || loops.outputChannel.size() != 1 ||
+      loops.inputChannel.size() != 1)
+    return std::nullopt;
+  unsigned group = loops.depth[0];
+  unsigned channel = loops.outputChannel[0];
+  SmallVector<int64_t> sizes = op.getStaticLoopRanges();
+  ArrayRef<AffineExpr> kept = op.getIndexingMapsArray().back().getResults();
+  if (kept.end()[-2] != getAffineDimExpr(group, op.getContext()) ||
+      kept.back() != getAffineDimExpr(channel, op.getContext()) ||
+      sizes[channel] < 2 || sizes[channel] > kLargestSmallGroup ||
+      (ShapedType::isStatic(sizes[group]) &&
+       sizes[group] < 2 * kLargestSmallGroup))
+    return std::nullopt;
+  return group;
 }
 
 /// The loop of the result along which the twin of an input is contiguous. An
@@ -225,6 +249,22 @@ void LayoutChooser::moveLast(linalg::LinalgOp original, unsigned channel) {
   (void)linalg::interchangeGenericOp(rewriter, op, loops);
 }
 
+/// The groups then fill the lanes. The result keeps its layout, and is
+/// interleaved as it is stored.
+void LayoutChooser::moveGroupsLast(linalg::LinalgOp original, unsigned group) {
+  SmallVector<AffineMap> maps = original.getIndexingMapsArray();
+  linalg::GenericOp op = generalize(rewriter, original);
+  rewriter.setInsertionPoint(op);
+  for (auto [input, map] : llvm::zip(op.getDpsInputOperands(), maps)) {
+    Permutation order = getOrder(map, group);
+    if (llvm::is_sorted(order))
+      continue;
+    input->set(permute(input->get(), order));
+    map = map.getSubMap(llvm::to_vector_of<unsigned>(order));
+  }
+  op.setIndexingMapsAttr(rewriter.getAffineMapArrayAttr(maps));
+}
+
 void LayoutChooser::followPad(tensor::PadOp pad) {
   Twin twin = twins.lookup(pad.getSource());
   Value constant = pad.getConstantPaddingValue();
@@ -251,7 +291,9 @@ void LayoutChooser::run(Block &block) {
     auto op = dyn_cast<linalg::LinalgOp>(each);
     if (auto pad = dyn_cast<tensor::PadOp>(each)) {
       followPad(pad);
-    } else if (op && canChange(op)) {
+    } else if (auto group = op ? findSmallGroups(op) : std::nullopt) {
+      moveGroupsLast(op, *group);
+    } else if (op && canChange(op) && startsEmpty(op->getResult(0))) {
       std::optional<unsigned> channel = findOwnChannel(op, windows == 1);
       if (!channel)
         channel = findInheritedChannel(op);

@@ -1,7 +1,8 @@
-// Builders, verifiers and effects of the ops in AccessOps.td.
+// Builders, verifiers and effects of the ops in AccessOps.td and AtomicOps.td.
 
 #include "Mask/IR/MaskOps.h"
 
+#include "Indices.h"
 #include "Verification.h"
 #include "mlir/IR/Builders.h"
 
@@ -10,10 +11,10 @@ using namespace mlir::mask;
 
 using Effects = SmallVectorImpl<MemoryEffects::EffectInstance>;
 
-/// A tensor is a value, so an access to one has no effect.
+/// A tensor or a tile is a value, so an access to one has no effect.
 template <typename Effect>
 static void addEffect(Effects &effects, OpOperand &memory) {
-  if (!isa<TensorType>(memory.get().getType()))
+  if (!isa<TensorType, TileType>(memory.get().getType()))
     effects.emplace_back(Effect::get(), &memory);
 }
 
@@ -76,13 +77,19 @@ static LogicalResult verifyIndexedAccess(Op op) {
     return failure();
   if (llvm::none_of(op.getIndices().getTypes(), llvm::IsaPred<TileType>))
     return op.emitOpError("expects at least one index to be a tile");
+  TileType whole = op.getTileType();
+  size_t rows = countRowDims(whole, op.getIndices());
   for (Type type : op.getIndices().getTypes()) {
     auto tile = dyn_cast<TileType>(type);
-    if (tile && (tile.getShape() != op.getTileType().getShape() ||
+    if (tile && (tile.getShape() != whole.getShape().drop_back(rows) ||
                  !tile.getElementType().isIntOrIndex()))
       return op.emitOpError("expects integer indices with the capacity of ")
-             << op.getTileType() << ", but got " << tile;
+             << whole << " or of its leading dimensions, but got " << tile;
   }
+  if (llvm::any_of(op.getIndices().take_back(rows).getTypes(),
+                   llvm::IsaPred<TileType>))
+    return op.emitOpError("expects scalars as the last ")
+           << rows << " indices, along which the rows of " << whole << " run";
   return verifyElementsAndMask(op);
 }
 
@@ -157,6 +164,41 @@ void ScatterOp::getEffects(Effects &effects) {
 
 Speculation::Speculatability ScatterOp::getSpeculatability() {
   return Speculation::NotSpeculatable;
+}
+
+template <typename Op>
+static LogicalResult verifyKind(Op op) {
+  using Kind = arith::AtomicRMWKind;
+  Type element = op.getTileType().getElementType();
+  bool isFloat =
+      isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element);
+  if (!isFloat && llvm::none_of(ArrayRef{8, 16, 32, 64}, [&](int width) {
+        return element.isInteger(width);
+      }))
+    return op.emitOpError("expects elements of i8, i16, i32, i64, f16, bf16, ")
+           << "f32 or f64, but got " << element;
+  Kind kind = op.getKind();
+  bool isForFloats =
+      llvm::is_contained({Kind::addf, Kind::maximumf, Kind::minimumf,
+                          Kind::maxnumf, Kind::minnumf},
+                         kind);
+  if (kind == Kind::mulf || kind == Kind::muli ||
+      (kind != Kind::assign && isFloat != isForFloats))
+    return op.emitOpError("expects a kind for ")
+           << element << " ("
+           << (isFloat ? "addf, maximumf, minimumf, maxnumf, minnumf"
+                       : "addi, maxs, maxu, mins, minu, andi, ori, xori")
+           << " or assign), but got " << stringifyAtomicRMWKind(kind);
+  return success();
+}
+
+LogicalResult AtomicStoreOp::verify() {
+  return failure(failed(verifyAccess(*this)) || failed(verifyKind(*this)));
+}
+
+LogicalResult AtomicScatterOp::verify() {
+  return failure(failed(verifyIndexedAccess(*this)) ||
+                 failed(verifyKind(*this)));
 }
 
 LogicalResult TileHintOp::verify() {

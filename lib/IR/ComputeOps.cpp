@@ -6,6 +6,7 @@
 #include "Mask/IR/Combiners.h"
 #include "Traps.h"
 #include "Verification.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
@@ -44,7 +45,10 @@ static LogicalResult verifyInputs(Op op) {
 }
 
 static LogicalResult verifyScalarOp(Operation *parent, Operation *op) {
-  if (!isMemoryEffectFree(op))
+  // A callee is checked with the symbols, and a nested op by itself.
+  if (!isa<func::CallOp>(op) &&
+      !op->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
+      !isMemoryEffectFree(op))
     return parent->emitOpError("expects a region without memory effects, but ")
            << "got '" << op->getName() << "'";
   for (TypeRange types :
@@ -79,6 +83,38 @@ static LogicalResult verifyBody(Operation *op, ValueRange operands,
   return failure(walk.wasInterrupted());
 }
 
+/// Checks the functions that the region of `op` calls as if they were part of
+/// it. A stack takes the place of recursion, as a chain of calls may be long.
+static LogicalResult verifyCallees(Operation *op,
+                                   SymbolTableCollection &symbols) {
+  DenseSet<Operation *> entered, left;
+  SmallVector<Operation *> stack{op};
+  while (!stack.empty()) {
+    Operation *caller = stack.back();
+    if (!entered.insert(caller).second) {
+      left.insert(stack.pop_back_val());
+      continue;
+    }
+    WalkResult walk = caller->getRegion(0).walk([&](Operation *inner) {
+      auto call = dyn_cast<func::CallOp>(inner);
+      auto callee = call ? symbols.lookupNearestSymbolFrom<func::FuncOp>(
+                               call, call.getCalleeAttr())
+                         : nullptr;
+      if (!callee || left.contains(callee))
+        return WalkResult(caller == op ? success() : verifyScalarOp(op, inner));
+      if (!callee.getBody().hasOneBlock() || entered.contains(callee))
+        return WalkResult(op->emitOpError("expects a callee with a body of ")
+                          << "one block that is not recursive, but got "
+                          << call.getCalleeAttr());
+      stack.push_back(callee);
+      return WalkResult(verifyScalarOp(op, inner));
+    });
+    if (walk.wasInterrupted())
+      return failure();
+  }
+  return success();
+}
+
 static Speculation::Speculatability getBodySpeculation(Block *body) {
   return llvm::any_of(llvm::make_pointer_range(*body), mayTrap)
              ? Speculation::NotSpeculatable
@@ -110,6 +146,10 @@ LogicalResult MapOp::verify() {
 
 LogicalResult MapOp::verifyRegions() {
   return verifyBody(*this, getInputs(), getResults());
+}
+
+LogicalResult MapOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyCallees(*this, symbols);
 }
 
 Speculation::Speculatability MapOp::getSpeculatability() {
@@ -196,6 +236,10 @@ LogicalResult ReduceOp::verifyRegions() {
                     getResults());
 }
 
+LogicalResult ReduceOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyCallees(*this, symbols);
+}
+
 Speculation::Speculatability ReduceOp::getSpeculatability() {
   return getBodySpeculation(getBody());
 }
@@ -213,7 +257,7 @@ void ScanOp::build(OpBuilder &builder, OperationState &state, ValueRange inputs,
                    ValueRange inits, int64_t dimension, BodyEmitter body) {
   build(builder, state, getScanTypes(inputs, inits), inputs, inits,
         builder.getI64IntegerAttr(dimension), /*ordered=*/UnitAttr(),
-        /*associative=*/UnitAttr());
+        /*associative=*/UnitAttr(), /*reverse=*/UnitAttr());
   buildBody(builder, state, body);
 }
 
@@ -237,6 +281,10 @@ LogicalResult ScanOp::verify() {
 
 LogicalResult ScanOp::verifyRegions() {
   return verifyBody(*this, getOperands(), getCarries());
+}
+
+LogicalResult ScanOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  return verifyCallees(*this, symbols);
 }
 
 Speculation::Speculatability ScanOp::getSpeculatability() {

@@ -2,8 +2,8 @@
 
 #include "Mask/IR/MaskOps.h"
 
+#include "Bytecode.h"
 #include "Verification.h"
-#include "mlir/Bytecode/BytecodeImplementation.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -23,31 +23,6 @@ struct Inliner : DialectInlinerInterface {
   /// callee only lives longer there, as `memref.alloca` does.
   bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final {
     return true;
-  }
-};
-
-struct Bytecode : BytecodeDialectInterface {
-  explicit Bytecode(Dialect *dialect) : BytecodeDialectInterface(dialect) {}
-
-  /// Rises whenever a file of the new release would mislead the old one.
-  static constexpr uint64_t kVersion = 1;
-
-  void writeVersion(DialectBytecodeWriter &writer) const final {
-    writer.writeVarInt(kVersion);
-  }
-
-  std::unique_ptr<DialectVersion>
-  readVersion(DialectBytecodeReader &reader) const final {
-    uint64_t version = 0;
-    if (failed(reader.readVarInt(version)))
-      return nullptr;
-    if (version > kVersion) {
-      reader.emitError("the file has version ")
-          << version << " of the mask dialect, but this release reads only up "
-          << "to version " << kVersion;
-      return nullptr;
-    }
-    return std::make_unique<DialectVersion>();
   }
 };
 
@@ -146,7 +121,9 @@ LogicalResult MaskDialect::verifyOperationAttribute(Operation *op,
   }
   // One pass leaves these for another.
   if (name == "mask.non_positive" || name == "mask.temporary" ||
-      name == "mask.shows_operands" || name == "mask.constant")
+      name == "mask.rare" || name == "mask.shows_operands" ||
+      name == "mask.constant" || name == "mask.constant_copy" ||
+      name == "mask.parameter" || name == "mask.among_trips")
     return verifyUnit(op, attr);
   // Checking this needs LLVM's targets, so the passes that read it do.
   if (name == "mask.target")

@@ -3,7 +3,7 @@
 
 #include "Mask/IR/ExternalModels.h"
 
-#include "Mask/IR/MaskOps.h"
+#include "Indices.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -11,46 +11,6 @@
 
 using namespace mlir;
 using namespace mlir::mask;
-
-static Value buildDim(ImplicitLocOpBuilder &b, Value memory, int64_t dim) {
-  if (isa<BufferType>(memory.getType()))
-    return ValidDimOp::create(b, memory, dim);
-  if (isa<TensorType>(memory.getType()))
-    return tensor::DimOp::create(b, memory, dim);
-  return memref::DimOp::create(b, memory, dim);
-}
-
-/// Whether the signed `position` is in `[0, size)`.
-static Value buildIsInside(ImplicitLocOpBuilder &b, Value position,
-                           Value size) {
-  if (auto type = dyn_cast<IntegerType>(position.getType())) {
-    if (type.getWidth() > IndexType::kInternalStorageBitWidth)
-      size = arith::IndexCastOp::create(b, type, size);
-    else
-      position = arith::IndexCastOp::create(b, b.getIndexType(), position);
-  }
-  return arith::CmpIOp::create(b, arith::CmpIPredicate::ult, position, size);
-}
-
-/// Whether every valid lane of `flags` that the extra mask of `op` selects is
-/// true.
-static Value buildAllActive(ImplicitLocOpBuilder &b, MaskableOpInterface op,
-                            Value flags, Value yes) {
-  // A reduction needs a dimension.
-  if (op.getTileType().getRank() == 0)
-    flags = BroadcastOp::create(b, TileType::get(1, b.getI1Type()), flags,
-                                ArrayRef<int64_t>{0});
-  auto all = ReduceOp::create(
-      b, flags, yes,
-      llvm::to_vector(llvm::seq<int64_t>(getShapeOf(flags.getType()).size())),
-      [](OpBuilder &body, Location loc, ValueRange args) {
-        Value both = arith::AndIOp::create(body, loc, args[1], args[0]);
-        YieldOp::create(body, loc, both);
-      });
-  cast<MaskableOpInterface>(*all).setExtraMask(op.getExtraMask(),
-                                               op.getMaskedDims());
-  return all.getResult(0);
-}
 
 /// Whether the active lanes of `op` are inside its memory. `positions` has a
 /// tile or a scalar for each dimension, and `sizes` may cut the lanes further.
@@ -75,7 +35,7 @@ static Value buildCheck(ImplicitLocOpBuilder &b, Op op, ValueRange positions,
   }
   // These two only cut the valid shape.
   inputs.push_back(flags);
-  if constexpr (llvm::is_one_of<Op, StoreOp, ScatterOp>::value)
+  if constexpr (!llvm::is_one_of<Op, LoadOp, GatherOp>::value)
     inputs.push_back(op.getValue());
 
   auto inside = MapOp::create(
@@ -85,24 +45,20 @@ static Value buildCheck(ImplicitLocOpBuilder &b, Op op, ValueRange positions,
           all = arith::AndIOp::create(b, all, buildIsInside(b, position, size));
         YieldOp::create(b, all);
       });
-  return buildAllActive(b, op, inside.getResult(0), yes);
+  ReduceOp all = buildAll(b, inside.getResult(0));
+  cast<MaskableOpInterface>(*all).setExtraMask(op.getExtraMask(),
+                                               op.getMaskedDims());
+  return all.getResult(0);
 }
 
 /// The position of each lane of `op` in each dimension of its memory. A sum
 /// that wraps is negative, and so still outside.
-static SmallVector<Value> buildPositions(ImplicitLocOpBuilder &b,
-                                         AccessOpInterface op) {
+static SmallVector<Value> locateLanes(ImplicitLocOpBuilder &b,
+                                      AccessOpInterface op) {
   SmallVector<Value> positions(op.getOffsets());
-  for (auto [tileDim, dim] : llvm::enumerate(op.getSpannedDims())) {
-    Value offset = positions[dim];
-    Value lanes =
-        IotaOp::create(b, op.getTileType().clone(b.getIndexType()), tileDim);
-    auto addOffset = [&](OpBuilder &, Location, ValueRange args) {
-      YieldOp::create(b, arith::AddIOp::create(b, args[0], offset).getResult());
-    };
-    positions[dim] =
-        MapOp::create(b, b.getIndexType(), lanes, addOffset).getResult(0);
-  }
+  for (auto [tileDim, dim] : llvm::enumerate(op.getSpannedDims()))
+    positions[dim] = buildPositions(
+        b, op.getTileType(), static_cast<int64_t>(tileDim), positions[dim]);
   return positions;
 }
 
@@ -115,13 +71,17 @@ struct Model : RuntimeVerifiableOpInterface::ExternalModel<Model<Op>, Op> {
       function_ref<std::string(Operation *, StringRef)> describe) const {
     auto op = cast<Op>(operation);
     ImplicitLocOpBuilder b(loc, builder);
-    if constexpr (llvm::is_one_of<Op, GatherOp, ScatterOp>::value) {
+    if constexpr (!Op::template hasTrait<AccessOpInterface::Trait>()) {
+      IndexedAccess access{&op.getMemoryMutable(), op.getIndicesMutable(),
+                           op.getTileType()};
+      if (isa<TileType>(access.memory->get().getType()))
+        return;
       cf::AssertOp::create(
-          b, buildCheck(b, op, op.getIndices(), /*sizes=*/{}),
+          b, buildCheck(b, op, spreadIndices(b, access), /*sizes=*/{}),
           describe(op, "the index of an active lane is out of range"));
     } else if (op.getInBounds()) {
       cf::AssertOp::create(
-          b, buildCheck(b, op, buildPositions(b, op), op.getSizes()),
+          b, buildCheck(b, op, locateLanes(b, op), op.getSizes()),
           describe(op,
                    "an active lane of an in_bounds access is out of range"));
     }
@@ -136,6 +96,8 @@ void mask::registerRuntimeVerificationModels(DialectRegistry &registry) {
     StoreOp::attachInterface<Model<StoreOp>>(*context);
     GatherOp::attachInterface<Model<GatherOp>>(*context);
     ScatterOp::attachInterface<Model<ScatterOp>>(*context);
+    AtomicStoreOp::attachInterface<Model<AtomicStoreOp>>(*context);
+    AtomicScatterOp::attachInterface<Model<AtomicScatterOp>>(*context);
     // The pass that calls the models does not know what they create.
     context->loadDialect<cf::ControlFlowDialect, memref::MemRefDialect,
                          tensor::TensorDialect>();

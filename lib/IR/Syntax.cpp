@@ -352,6 +352,8 @@ ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &result) {
     return parser.emitError(parser.getNameLoc(), "expects one dimension")
            << ", but got " << dims.size();
   properties.dimension = parser.getBuilder().getI64IntegerAttr(dims[0]);
+  if (succeeded(parser.parseOptionalKeyword("reverse")))
+    properties.reverse = parser.getBuilder().getUnitAttr();
   parseOrder(parser, properties);
   if (common.parseTypes() || resolveInits(parser, result, common, inits, dims))
     return failure();
@@ -367,5 +369,7 @@ ParseResult ScanOp::parse(OpAsmParser &parser, OperationState &result) {
 
 void ScanOp::print(OpAsmPrinter &printer) {
   printInto(printer, *this, static_cast<int64_t>(getDimension()));
+  if (getReverse())
+    printer << " reverse";
   printOrderAndTail(printer, *this);
 }

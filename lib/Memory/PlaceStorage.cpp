@@ -10,6 +10,8 @@
 #include "Analysis/Escapes.h"
 #include "Analysis/Recursion.h"
 #include "Mask/Transforms/Passes.h"
+#include "Support/Grids.h"
+#include "Support/TensorOps.h"
 #include "Target/Thresholds.h"
 #include "Temporaries.h"
 #include "Workspace.h"
@@ -18,7 +20,6 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Dialect/SCF/Transforms/Transforms.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 
@@ -46,37 +47,10 @@ static Region *findScope(Operation *op) {
   return nullptr;
 }
 
-static LogicalResult serialize(RewriterBase &rewriter, Operation *grid) {
-  DictionaryAttr attributes = grid->getDiscardableAttrDictionary();
-  SmallVector<Operation *> loops;
-  rewriter.setInsertionPoint(grid);
-  if (auto forall = dyn_cast<scf::ForallOp>(grid)) {
-    if (failed(scf::forallToForLoop(rewriter, forall, &loops)))
-      return failure();
-  } else {
-    FailureOr<scf::LoopNest> nest =
-        scf::parallelForToNestedFors(rewriter, cast<scf::ParallelOp>(grid));
-    if (failed(nest))
-      return failure();
-    llvm::append_range(loops, nest->loops);
-  }
-  for (Operation *loop : loops)
-    loop->setDiscardableAttrs(attributes);
-  return success();
-}
-
 /// Lets the iterations of the loops between `op` and `scope` share storage.
-static LogicalResult serializeAround(RewriterBase &rewriter, Operation *op,
-                                     Region &scope) {
-  for (Operation *loop = op->getParentOp(); loop != scope.getParentOp();) {
-    Operation *next = loop->getParentOp();
-    loop->removeDiscardableAttr(kIndependentAttr);
-    if (isa<scf::ForallOp, scf::ParallelOp>(loop) &&
-        failed(serialize(rewriter, loop)))
-      return failure();
-    loop = next;
-  }
-  return success();
+static void serializeAround(Operation *op, Region &scope) {
+  for (Operation *loop = op->getParentOp(); loop != scope.getParentOp();)
+    makeSequential(std::exchange(loop, loop->getParentOp()));
 }
 
 static void moveToHeap(RewriterBase &rewriter, memref::AllocaOp alloca) {
@@ -149,9 +123,8 @@ static uint64_t place(Region &scope, const EscapeAnalysis &escapes,
                       SmallVector<memref::AllocaOp> allocas,
                       uint64_t stackBytes) {
   IRRewriter rewriter(scope.getContext());
-  llvm::erase_if(allocas, [&](memref::AllocaOp alloca) {
-    return failed(serializeAround(rewriter, alloca, scope));
-  });
+  for (memref::AllocaOp alloca : allocas)
+    serializeAround(alloca, scope);
   Homes homes = shareSlots(allocas, scope, escapes);
   for (memref::AllocaOp alloca : llvm::reverse(allocas))
     rewriter.moveOpBefore(alloca, &scope.front(), scope.front().begin());
@@ -268,10 +241,9 @@ struct PlaceStorage : mask::impl::PlaceStoragePassBase<PlaceStorage> {
       }
     });
     getOperation()->walk(inlineIfUnused);
-    IRRewriter rewriter(&getContext());
-    shareWorkspaces(getOperation(), [&](Operation *op, Region &scope) {
-      return serializeAround(rewriter, op, scope);
-    });
+    shareWorkspaces(llvm::to_vector_of<Operation *>(
+                        collectOps<memref::AllocOp>(getOperation())),
+                    serializeAround);
   }
 };
 } // namespace

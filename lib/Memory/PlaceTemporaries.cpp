@@ -89,7 +89,7 @@ static void moveToStack(RewriterBase &rewriter, memref::AllocOp alloc,
 }
 
 static void hoistOutOfLoops(RewriterBase &rewriter, memref::AllocOp alloc,
-                            memref::DeallocOp dealloc) {
+                            Operation *dealloc) {
   while (auto loop = dyn_cast<scf::ForOp>(alloc->getParentOp())) {
     if (loop->hasAttr(kIndependentAttr) ||
         !llvm::all_of(alloc->getOperands(), [&](Value size) {
@@ -107,7 +107,7 @@ struct PlaceTemporaries
   void runOnOperation() override {
     IRRewriter rewriter(&getContext());
     for (auto alloc : collectOps<memref::AllocOp>(getOperation())) {
-      memref::DeallocOp dealloc = findDeallocInBlock(alloc);
+      Operation *dealloc = findDeallocInBlock(alloc);
       if (!dealloc)
         continue;
       MemRefType type = alloc.getType();

@@ -7,14 +7,14 @@
 using namespace mlir;
 
 void mask::freeTemporariesEarly(Operation *root) {
-  SmallVector<memref::DeallocOp> deallocs;
+  SmallVector<Operation *> deallocs;
   SetVector<Value> returned;
   root->walk([&](Operation *op) {
     if (isa<CallOpInterface>(op))
       returned.insert_range(op->getResults());
-    else if (isa<memref::DeallocOp>(op) &&
+    else if (hasSingleEffect<MemoryEffects::Free>(op) &&
              op->removeDiscardableAttr(kTemporaryAttr))
-      deallocs.push_back(cast<memref::DeallocOp>(op));
+      deallocs.push_back(op);
   });
   if (deallocs.empty())
     return;
@@ -23,16 +23,16 @@ void mask::freeTemporariesEarly(Operation *root) {
 
   // After each move, the ops of a block would be numbered anew.
   SmallVector<std::pair<Operation *, Operation *>> moves;
-  for (memref::DeallocOp dealloc : deallocs)
-    if (Operation *last = escapes.findLastUse(dealloc.getMemref(), dealloc))
+  for (Operation *dealloc : deallocs)
+    if (Operation *last = escapes.findLastUse(dealloc->getOperand(0), dealloc))
       moves.emplace_back(dealloc, last);
   for (auto [dealloc, last] : moves)
     dealloc->moveAfter(last);
 }
 
-memref::DeallocOp mask::findDeallocInBlock(memref::AllocOp alloc) {
-  std::optional<Operation *> found = memref::findDealloc(alloc);
-  auto dealloc = dyn_cast_or_null<memref::DeallocOp>(found.value_or(nullptr));
+Operation *mask::findDeallocInBlock(Operation *alloc) {
+  Operation *dealloc =
+      memref::findDealloc(alloc->getResult(0)).value_or(nullptr);
   return dealloc && dealloc->getBlock() == alloc->getBlock() ? dealloc
                                                              : nullptr;
 }

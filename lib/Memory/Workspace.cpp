@@ -10,6 +10,7 @@
 
 #include "IR/Traps.h"
 #include "Mask/Analysis/IndexRange.h"
+#include "Support/Launch.h"
 #include "Support/TensorOps.h"
 #include "Target/Thresholds.h"
 #include "Temporaries.h"
@@ -25,12 +26,17 @@ using namespace mlir::mask;
 
 namespace {
 struct Temporary {
-  memref::AllocOp alloc;
-  memref::DeallocOp dealloc;
+  /// Its operands are the dynamic sizes.
+  Operation *alloc;
+  Operation *dealloc;
   /// A bound on its bytes is `factor` times all `sizes`.
   int64_t factor = 0;
   SmallVector<Value> sizes;
   size_t slot = 0;
+
+  MemRefType getType() const {
+    return cast<MemRefType>(alloc->getResult(0).getType());
+  }
 
   /// For choosing a slot only.
   double guessBytes() const {
@@ -106,11 +112,13 @@ static Operation *skipLoops(Operation *op) {
 
 /// Fills in the bound on the bytes of `temporary`, if there is one.
 static bool findBound(Temporary &temporary, SizeHoister &hoister) {
-  MemRefType type = temporary.alloc.getType();
+  MemRefType type = temporary.getType();
   // LLVM rounds an odd width up.
   uint64_t factor = llvm::PowerOf2Ceil(
       DataLayout::closest(temporary.alloc).getTypeSize(type.getElementType()));
-  for (OpFoldResult size : temporary.alloc.getMixedSizes()) {
+  for (OpFoldResult size :
+       getMixedValues(type.getShape(), temporary.alloc->getOperands(),
+                      type.getContext())) {
     auto value = dyn_cast<Value>(size);
     int64_t most =
         value ? getIndexRange(value).max : *getConstantIntValue(size);
@@ -150,6 +158,17 @@ static SmallVector<Slot> assignSlots(MutableArrayRef<Temporary> temporaries) {
   return slots;
 }
 
+/// Memory of the host or of the device, as `model` allocates.
+static Value allocate(ImplicitLocOpBuilder &b, Value bytes, Operation *model) {
+  if (isa<gpu::AllocOp>(model))
+    return allocateOnDevice(
+        b, MemRefType::get(ShapedType::kDynamic, b.getI8Type()), bytes);
+  auto alloc =
+      memref::AllocOp::create(b, getAsOpFoldResult(bytes), b.getI8Type());
+  alloc.setAlignment(kStorageAlignment);
+  return alloc;
+}
+
 static void layOut(MutableArrayRef<Temporary> temporaries, Operation *start,
                    SizeHoister &hoister) {
   SmallVector<Slot> slots = assignSlots(temporaries);
@@ -184,44 +203,44 @@ static void layOut(MutableArrayRef<Temporary> temporaries, Operation *start,
         b.createOrFold<arith::AddIOp>(end, index(kStorageAlignment - 1)),
         index(-kStorageAlignment)));
   }
-  auto workspace = memref::AllocOp::create(b, getAsOpFoldResult(offsets.back()),
-                                           b.getI8Type());
-  workspace.setAlignment(kStorageAlignment);
+  Value workspace = allocate(b, offsets.back(), temporaries[0].alloc);
   b.setInsertionPointAfter(last);
-  memref::DeallocOp::create(b, workspace);
+  b.clone(*temporaries[0].dealloc)->setOperand(0, workspace);
 
   for (Temporary &temporary : temporaries) {
     IRRewriter rewriter(temporary.alloc);
     rewriter.eraseOp(temporary.dealloc);
     rewriter.replaceOpWithNewOp<memref::ViewOp>(
-        temporary.alloc, temporary.alloc.getType(), workspace,
-        offsets[temporary.slot], temporary.alloc.getDynamicSizes());
+        temporary.alloc, temporary.getType(), workspace,
+        offsets[temporary.slot], temporary.alloc->getOperands());
   }
 }
 
 void mask::shareWorkspaces(
-    Operation *root,
-    function_ref<LogicalResult(Operation *, Region &)> serialize) {
+    ArrayRef<Operation *> allocs,
+    function_ref<void(Operation *, Region &)> serialize) {
   llvm::MapVector<Block *, SmallVector<Temporary>> blocks;
-  for (auto alloc : collectOps<memref::AllocOp>(root)) {
-    MemRefType type = alloc.getType();
-    if (memref::DeallocOp dealloc = findDeallocInBlock(alloc);
+  for (Operation *alloc : allocs) {
+    auto type = cast<MemRefType>(alloc->getResult(0).getType());
+    auto onHost = dyn_cast<memref::AllocOp>(alloc);
+    if (Operation *dealloc = findDeallocInBlock(alloc);
         dealloc && type.getLayout().isIdentity() && !type.getMemorySpace() &&
         type.getElementType().isIntOrIndexOrFloat() &&
-        alloc.getAlignment().value_or(1) <= kStorageAlignment)
+        (!onHost || onHost.getAlignment().value_or(1) <= kStorageAlignment))
       blocks[skipLoops(alloc)->getBlock()].push_back({alloc, dealloc, 0, {}});
   }
   for (auto &[block, all] : blocks) {
     // A loop may be replaced as it is made sequential, so the place is marked.
     OpBuilder b(skipLoops(all.front().alloc));
     Operation *start =
-        arith::ConstantIndexOp::create(b, all.front().alloc.getLoc(), 0);
+        arith::ConstantIndexOp::create(b, all.front().alloc->getLoc(), 0);
     SizeHoister hoister(start);
     SmallVector<Temporary> shared;
     for (Temporary &temporary : all)
-      if (findBound(temporary, hoister) &&
-          succeeded(serialize(temporary.alloc, *block->getParent())))
+      if (findBound(temporary, hoister)) {
+        serialize(temporary.alloc, *block->getParent());
         shared.push_back(temporary);
+      }
     if (shared.size() > 1 ||
         (shared.size() == 1 && shared[0].alloc->getBlock() != block))
       layOut(shared, start, hoister);

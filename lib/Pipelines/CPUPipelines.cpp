@@ -21,7 +21,6 @@ static void addEdgeStage(OpPassManager &pm, const CPUPipelineOptions &options) {
   addTileCleanupStage(pm);
   pm.addPass(createResolveBoundsPass());
   addCleanups(pm);
-  // A remainder should add to the partial results, not reduce by itself.
   pm.addPass(createHoistAccumulatorsPass());
   pm.addPass(createApplyStrategiesPass(options.strategy, options.costModel));
   pm.addPass(createFoldPadsPass());
@@ -31,6 +30,12 @@ static void addEdgeStage(OpPassManager &pm, const CPUPipelineOptions &options) {
 /// runs them on its threads.
 static void addFunctionStages(OpPassManager &pm,
                               const CPUPipelineOptions &options) {
+  // So far, all tiles are those of a tile program. Each version of its ops
+  // should add to the same accumulators in registers.
+  addTileCleanupStage(pm);
+  pm.addPass(createHoistAccumulatorsPass());
+  pm.addPass(createExposeEdgesPass(
+      {options.strategy, /*keepGrids=*/options.threads != 1}));
   pm.addPass(createChooseSchedulesPass());
   pm.addPass(createVectorizePass());
   pm.addPass(createConvertLinalgToLoopsPass());
@@ -54,7 +59,7 @@ void mask::buildLowerToVectorPipeline(OpPassManager &pm,
                  /*choosesLayouts=*/options.tileSizes.empty());
   if (!options.tileSizes.empty())
     pm.addPass(createSetTileSizesPass({llvm::to_vector(options.tileSizes)}));
-  addTileStage(pm);
+  addTileStage(pm, /*oneThread=*/options.threads == 1);
   pm.addPass(createPackConstantsPass());
   pm.addPass(createBlockRowsPass());
   pm.addPass(createOutlineKernelsPass());

@@ -15,18 +15,21 @@ using namespace mlir;
 using namespace mlir::mask;
 
 /// From memrefs to kernels of block-wide tile ops.
-static void addKernelStage(OpPassManager &pm) {
+static void addKernelStage(OpPassManager &pm,
+                           const GPUPipelineOptions &options) {
   // A callee is then on the same side as its caller, host or device.
   pm.addPass(createInlinerPass());
   pm.addPass(memref::createExpandReallocPass());
   // An `affine.parallel` has memory of its own too.
   pm.addPass(createLowerAffinePass());
+  addIdiomStage(pm, /*forGPU=*/true, /*versions=*/true);
   // Before buffers become memrefs, so that only they remain on the stack.
   pm.addPass(createPlaceOnDevicePass());
   pm.addPass(createLowerBuffersPass());
+  pm.addPass(createLowerAtomicsPass({/*oneThread=*/false, /*forGPU=*/true}));
   addCleanups(pm);
   pm.addPass(createFormKernelsPass());
-  pm.addPass(createConvertLinalgToGPUPass());
+  pm.addPass(createConvertLinalgToGPUPass({options.chip}));
   pm.addPass(createConvertLinalgToLoopsPass());
   pm.addPass(createLowerAffinePass());
   addCleanups(pm);
@@ -42,6 +45,8 @@ static void addThreadsStage(OpPassManager &pm,
   pm.addPass(createConvertMaskToGPUPass(
       {options.chip, options.strategy, options.access}));
   addCleanups(pm);
+  // Last, since views of one buffer may alias, and would get more barriers.
+  pm.addPass(createShareDeviceMemoryPass());
 }
 
 static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
@@ -49,8 +54,7 @@ static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
   pm.addPass(createPrepareForNVVMPass());
   pm.addPass(createGpuLaunchSinkIndexComputationsPass());
   pm.addPass(createGpuKernelOutliningPass());
-  // Ends in a wait wherever the host goes on, so a function returns last.
-  pm.addNestedPass<func::FuncOp>(createGpuAsyncRegionPass());
+  pm.addPass(createQueueOnStreamPass());
 
   GpuNVVMAttachTargetOptions target;
   target.chip = options.chip;
@@ -62,6 +66,8 @@ static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
   vectors.force32BitVectorIndices = false;
   pm.addPass(createConvertVectorToLLVMPass(vectors));
   pm.addNestedPass<gpu::GPUModuleOp>(createConvertGpuOpsToNVVMOps());
+  // `wgmma` has no intrinsic, and becomes inline PTX.
+  pm.addNestedPass<gpu::GPUModuleOp>(createConvertNVVMToLLVMPass());
   pm.addPass(createConvertMathToLLVMPass({/*approximateLog1p=*/false}));
   pm.addPass(createConvertMathToLibmPass());
   pm.addPass(createGpuToLLVMConversionPass());
@@ -80,7 +86,7 @@ void mask::buildLowerToNVVMPipeline(OpPassManager &pm,
   if (!options.tileSizes.empty())
     pm.addPass(createSetTileSizesPass(
         {llvm::to_vector(options.tileSizes), kMaxElements}));
-  addKernelStage(pm);
+  addKernelStage(pm, options);
   addThreadsStage(pm, options);
   addNVVMStage(pm, options);
 }

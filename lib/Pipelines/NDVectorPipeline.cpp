@@ -12,6 +12,9 @@ using namespace mlir::mask;
 static void addLinalgStage(OpPassManager &pm,
                            const NDVectorPipelineOptions &options) {
   addInputStage(pm);
+  pm.addPass(createWarnShortTilesPass());
+  // A second version would only burden the back end.
+  addIdiomStage(pm, /*forGPU=*/false, /*versions=*/false);
   pm.addPass(createProtectInputsPass());
   pm.addPass(createSeeThroughSizesPass());
   pm.addPass(createOrderOverlapsPass());
@@ -37,6 +40,7 @@ void mask::buildLowerToNDVectorPipeline(
   // The strategies find a loop's edge as one value, `bound - index`.
   pm.addPass(createLowerAffinePass());
   pm.addPass(createLowerBuffersPass());
+  pm.addPass(createLowerAtomicsPass());
   addCleanups(pm);
   pm.addPass(createSimplifyMasksPass());
   pm.addPass(createResolveBoundsPass());

@@ -21,8 +21,13 @@ void addInputStage(OpPassManager &pm);
 void addTensorStage(OpPassManager &pm, bool reassociate, bool checkSizes,
                     bool choosesLayouts);
 
-/// Removes buffers, and tiles too large for the registers.
-void addTileStage(OpPassManager &pm);
+/// From what tile languages say to the accesses and extents that they mean.
+/// With `versions`, also where that takes a test at run time.
+void addIdiomStage(OpPassManager &pm, bool forGPU, bool versions);
+
+/// The same, and removes buffers, atomics, and tiles too large for the
+/// registers.
+void addTileStage(OpPassManager &pm, bool oneThread);
 
 /// Drops the masks, pads and loads of register tiles that are not needed.
 void addTileCleanupStage(OpPassManager &pm);

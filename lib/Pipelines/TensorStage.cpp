@@ -7,12 +7,14 @@ using namespace mlir;
 void mask::addInputStage(OpPassManager &pm) {
   pm.addPass(createRefuseSparsePass());
   pm.addPass(createLowerGlobalsPass());
+  pm.addPass(createInlineBodyCallsPass());
   pm.addPass(createExpandRoundingModesPass());
 }
 
 void mask::addTensorStage(OpPassManager &pm, bool reassociate, bool checkSizes,
                           bool choosesLayouts) {
   addInputStage(pm);
+  pm.addPass(createWarnShortTilesPass());
   // Folding can turn an input into a destination, so this comes before it.
   pm.addPass(createProtectInputsPass());
   pm.addPass(createSeeThroughSizesPass());

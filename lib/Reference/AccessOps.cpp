@@ -113,49 +113,142 @@ static void lowerStore(LaneBuilder &b, StoreOp op, Operands<StoreOp> in) {
   writeLanes(b, value, dest.data, extents, place);
 }
 
-/// Cuts `extents` to the valid shape of each index that is a tile.
-static void intersectIndices(LaneBuilder &b, Values &extents,
-                             ArrayRef<ValueRange> indices) {
-  for (ValueRange index : indices)
-    if (!index.front().getType().isIndex())
+namespace {
+/// The indices of a gather or a scatter.
+class Indexer {
+public:
+  /// Cuts `extents` to the index tiles, and to the end of the rows.
+  Indexer(LaneBuilder &b, ArrayRef<ValueRange> indices, const Memory &memory,
+          Values &extents)
+      : b(b), indices(indices) {
+    for (ValueRange index : indices) {
+      if (isShared(index))
+        continue;
       b.intersect(extents, b.getTile(index).extents);
-}
+      rowDims = extents.size() - b.getTile(index).extents.size();
+    }
+    for (auto [extent, offset, size] :
+         llvm::zip(MutableArrayRef(extents).take_back(rowDims),
+                   indices.take_back(rowDims),
+                   ArrayRef(memory.shape).take_back(rowDims))) {
+      Value end = b.widen(size);
+      extent = b.clamp(arith::SubIOp::create(b, end, b.widen(offset.front())),
+                       extent);
+    }
+  }
 
-static Values readIndices(LaneBuilder &b, ArrayRef<ValueRange> indices,
-                          ValueRange lane) {
-  return llvm::map_to_vector(indices, [&](ValueRange index) {
-    if (index.front().getType().isIndex())
-      return index.front();
-    return b.read(b.getTile(index).data, lane);
-  });
-}
+  /// Where `lane` lies in the memory, in wide integers.
+  Values locate(ValueRange lane) const {
+    Values position = llvm::map_to_vector(indices, [&](ValueRange index) {
+      return b.widen(isShared(index)
+                         ? index.front()
+                         : b.read(index.front(), lane.drop_back(rowDims)));
+    });
+    for (auto [at, step] :
+         llvm::zip(MutableArrayRef(position).take_back(rowDims),
+                   lane.take_back(rowDims)))
+      at = arith::AddIOp::create(b, at, b.widen(step));
+    return position;
+  }
+
+private:
+  static bool isShared(ValueRange index) {
+    return index.front().getType().isIndex();
+  }
+
+  LaneBuilder &b;
+  ArrayRef<ValueRange> indices;
+  size_t rowDims = 0;
+};
+} // namespace
 
 static void lowerGather(LaneBuilder &b, GatherOp op, Operands<GatherOp> in) {
-  Value source = in.getSource().front();
+  Memory source = b.getMemory(op.getSource(), in.getSource());
   Values extents = b.capacity(op.getType());
-  intersectIndices(b, extents, in.getIndices());
+  Indexer indexer(b, in.getIndices(), source, extents);
   b.intersectMask(extents, in.getMask());
 
   b.replaceWith(b.generate(op.getType(), extents, [&](ValueRange lane) {
-    Values position = toIndices(b, readIndices(b, in.getIndices(), lane));
-    Value selected = b.isSelected(in.getMask(), lane);
-    return b.whenElse(
-        selected, [&] { return b.read(source, position); },
-        getElseValue(b, op, in));
+    Value otherwise = getElseValue(b, op, in);
+    auto read = [&] {
+      Values position = indexer.locate(lane);
+      auto load = [&] { return b.read(source.data, toIndices(b, position)); };
+      return isa<TileType>(op.getSource().getType())
+                 ? b.whenElse(b.isInside(position, source.shape), load,
+                              otherwise)
+                 : load();
+    };
+    return b.whenElse(b.isSelected(in.getMask(), lane), read, otherwise);
   }));
 }
 
 static void lowerScatter(LaneBuilder &b, ScatterOp op, Operands<ScatterOp> in) {
   Tile value = b.getTile(in.getValue());
+  Memory dest = b.getMemory(op.getDest(), in.getDest());
   Values extents = value.extents;
-  intersectIndices(b, extents, in.getIndices());
+  Indexer indexer(b, in.getIndices(), dest, extents);
   b.intersectMask(extents, in.getMask());
 
   auto place = [&](ValueRange lane, Values &position) {
-    position = readIndices(b, in.getIndices(), lane);
+    position = indexer.locate(lane);
     return b.isSelected(in.getMask(), lane);
   };
-  writeLanes(b, value, in.getDest().front(), extents, place);
+  writeLanes(b, value, dest.data, extents, place);
+}
+
+/// Replaces an atomic op. The reference has one thread, and so needs no lock.
+template <typename Op>
+static void updateLanes(LaneBuilder &b, Op op, const Tile &value, Value dest,
+                        ValueRange extents,
+                        function_ref<Value(ValueRange, Values &)> place) {
+  b.replaceWith(b.generate(op.getType(), extents, [&](ValueRange lane) {
+    Values position;
+    Value isActive = place(lane, position);
+    auto update = [&] {
+      Values at = toIndices(b, position);
+      Value old = b.read(dest, at);
+      Value next = b.read(value.data, lane);
+      if (op.getKind() != arith::AtomicRMWKind::assign)
+        next = arith::getReductionOp(op.getKind(), b, b.getLoc(), old, next);
+      b.write(next, dest, at);
+      return old;
+    };
+    return b.whenElse(isActive, update, b.zero(op.getType().getElementType()));
+  }));
+}
+
+static void lowerAtomicStore(LaneBuilder &b, AtomicStoreOp op,
+                             Operands<AtomicStoreOp> in) {
+  Tile value = b.getTile(in.getValue());
+  Memory dest = b.getMemory(op.getDest(), in.getDest());
+  Values offsets = flatten(in.getOffsets());
+  Values extents = value.extents;
+  b.cut(extents, flatten(in.getSizes()));
+  b.intersectMask(extents, in.getMask());
+  if (!op.getInBounds())
+    cutToMemory(b, op, extents, dest, offsets);
+
+  auto place = [&](ValueRange lane, Values &position) -> Value {
+    position = locate(b, op, offsets, lane);
+    Value inside = b.isInside(position, dest.shape);
+    return arith::AndIOp::create(b, inside, b.isSelected(in.getMask(), lane));
+  };
+  updateLanes(b, op, value, dest.data, extents, place);
+}
+
+static void lowerAtomicScatter(LaneBuilder &b, AtomicScatterOp op,
+                               Operands<AtomicScatterOp> in) {
+  Tile value = b.getTile(in.getValue());
+  Memory dest = b.getMemory(op.getDest(), in.getDest());
+  Values extents = value.extents;
+  Indexer indexer(b, in.getIndices(), dest, extents);
+  b.intersectMask(extents, in.getMask());
+
+  auto place = [&](ValueRange lane, Values &position) {
+    position = indexer.locate(lane);
+    return b.isSelected(in.getMask(), lane);
+  };
+  updateLanes(b, op, value, dest.data, extents, place);
 }
 
 static void lowerHint(LaneBuilder &b, TileHintOp, Operands<TileHintOp> in) {
@@ -227,6 +320,8 @@ void reference::addAccessLowerings(RewritePatternSet &patterns,
   addLowering(patterns, converter, lowerStore);
   addLowering(patterns, converter, lowerGather);
   addLowering(patterns, converter, lowerScatter);
+  addLowering(patterns, converter, lowerAtomicStore);
+  addLowering(patterns, converter, lowerAtomicScatter);
   addLowering(patterns, converter, lowerHint);
   addLowering(patterns, converter, lowerAlloc);
   addLowering(patterns, converter, lowerSetValidShape);

@@ -110,7 +110,10 @@ static void lowerScan(LaneBuilder &b, ScanOp op, Operands<ScanOp> in) {
   Tiles carries = startAccumulators(b, op.getCarries().getTypes(),
                                     in.getInits(), extents, op.getKeptDims());
   Tiles results = allocateAll(b, op.getScanned().getTypes(), extents);
-  b.forEachLane(extents, [&](ValueRange lane) {
+  b.forEachLane(extents, [&](ValueRange step) {
+    Values lane = step;
+    if (op.getReverse())
+      lane = b.mirror(step, extents, op.getDimensionAttr().getInt());
     writeAll(b, combine(b, op, inputs, carries, lane), results, lane);
   });
   results.append(carries);

@@ -27,6 +27,8 @@ Tile LaneBuilder::getTile(ValueRange converted) {
 
 Memory LaneBuilder::getMemory(Value original, ValueRange converted) {
   Type type = original.getType();
+  if (isa<TileType>(type))
+    return {converted.front(), converted.drop_front()};
   Memory memory{converted.front(), {}};
   for (int64_t dim : llvm::seq<int64_t>(getShapeOf(type).size())) {
     if (isa<BufferType>(type))
@@ -145,6 +147,13 @@ Value LaneBuilder::isSelected(ValueRange convertedMask, ValueRange lane) {
               pick(lane, cast<MaskableOpInterface>(op).getMaskedDims()));
 }
 
+Values LaneBuilder::mirror(ValueRange lane, ValueRange extents, int64_t dim) {
+  Values mirrored = lane;
+  Value last = arith::SubIOp::create(*this, extents[dim], index(1));
+  mirrored[dim] = arith::SubIOp::create(*this, last, lane[dim]);
+  return mirrored;
+}
+
 Value LaneBuilder::index(int64_t value) {
   return arith::ConstantIndexOp::create(*this, value);
 }
@@ -159,9 +168,12 @@ Values LaneBuilder::capacity(Type type) {
 }
 
 Value LaneBuilder::widen(Value value) {
-  if (!value.getType().isIndex())
-    return value;
-  return arith::IndexCastOp::create(*this, getIntegerType(128), value);
+  Type wide = getIntegerType(128);
+  if (value.getType().isIndex())
+    return arith::IndexCastOp::create(*this, wide, value);
+  if (value.getType().getIntOrFloatBitWidth() < 128)
+    return arith::ExtSIOp::create(*this, wide, value);
+  return value;
 }
 
 Value LaneBuilder::clamp(Value value, Value limit) {
@@ -175,8 +187,9 @@ Value LaneBuilder::isInside(ValueRange positions, ValueRange shape) {
   // As an unsigned number, a negative position is above every size.
   for (auto [position, size] : llvm::zip_equal(positions, shape)) {
     Value wide = widen(position);
-    Value below = arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, wide,
-                                        widen(size));
+    Value end = arith::IndexCastOp::create(*this, wide.getType(), size);
+    Value below =
+        arith::CmpIOp::create(*this, arith::CmpIPredicate::ult, wide, end);
     inside = arith::AndIOp::create(*this, inside, below);
   }
   return inside;

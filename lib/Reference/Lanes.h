@@ -18,7 +18,8 @@ struct Tile {
   Values extents;
 };
 
-/// A memref, tensor or buffer, and the bounds of an access to it at this point.
+/// A memref, tensor, buffer or tile, and the bounds of an access to it at this
+/// point.
 struct Memory {
   Value data;
   Values shape;
@@ -76,10 +77,14 @@ public:
   /// Whether the op's extra mask, if it has one, is true in `lane`.
   Value isSelected(ValueRange convertedMask, ValueRange lane);
 
+  /// The lane that is as far from the end of `dim` as `lane` is from its start.
+  Values mirror(ValueRange lane, ValueRange extents, int64_t dim);
+
   Value index(int64_t value);
   Value zero(Type type);
   Values capacity(Type type);
-  /// An index as an integer in which a sum or difference of two cannot wrap.
+  /// A signed integer in a type in which a sum or difference of two cannot
+  /// wrap.
   Value widen(Value value);
   /// The wide `value`, brought into `[0, limit]`, as an index.
   Value clamp(Value value, Value limit);
@@ -127,6 +132,10 @@ void addComputeLowerings(RewritePatternSet &patterns,
                          const TypeConverter &converter);
 void addInnerTiledLowering(RewritePatternSet &patterns,
                            const TypeConverter &converter);
+void addMoveLowerings(RewritePatternSet &patterns,
+                      const TypeConverter &converter);
+void addDebugLowerings(RewritePatternSet &patterns,
+                       const TypeConverter &converter);
 void addShapeLowerings(RewritePatternSet &patterns,
                        const TypeConverter &converter);
 

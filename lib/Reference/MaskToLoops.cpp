@@ -9,6 +9,7 @@
 #include "Mask/Conversion/Passes.h"
 #include "Support/SplitTypes.h"
 #include "Support/TensorOps.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -56,6 +57,8 @@ struct ConvertMaskToLoops
     addAccessLowerings(patterns, converter);
     addComputeLowerings(patterns, converter);
     addInnerTiledLowering(patterns, converter);
+    addMoveLowerings(patterns, converter);
+    addDebugLowerings(patterns, converter);
     addShapeLowerings(patterns, converter);
     if (failed(
             splitTypes(getOperation(), converter, target, std::move(patterns))))

@@ -10,16 +10,17 @@
 //
 // The ops in the loop are then planned and scheduled like any others.
 
-#include "Analysis/Aliasing.h"
 #include "CPURules.h"
+#include "Chains.h"
 #include "Contraction.h"
 #include "IR/Dims.h"
 #include "Mask/Conversion/Passes.h"
+#include "SkipZeros.h"
 #include "Support/Remarks.h"
 #include "Support/TensorOps.h"
-#include "Uses.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 
 namespace mlir::mask {
 #define GEN_PASS_DEF_BLOCKROWSPASS
@@ -40,33 +41,10 @@ struct Chain {
 
   /// Whether `memory` is allocated for the chain alone.
   bool owns(Value memory) const {
-    return memory.getDefiningOp<memref::AllocOp>() &&
-           cast<MemRefType>(memory.getType()).getLayout().isIdentity() &&
-           llvm::all_of(memory.getUsers(), [&](Operation *user) {
-             // The body of a statement is in no op.
-             return isa<memref::DeallocOp>(user) || !user->getParentOp() ||
-                    llvm::is_contained(ops, user) ||
-                    llvm::is_contained(llvm::make_second_range(fills), user);
-           });
+    auto all = llvm::to_vector_of<Operation *>(ops);
+    llvm::append_range(all, llvm::make_second_range(fills));
+    return memory.getDefiningOp<memref::AllocOp>() && isOwnedBy(memory, all);
   }
-};
-
-class ChainFinder {
-public:
-  ChainFinder(const FusionPlan &plan, const Target &target) : target(target) {
-    for (const FusionGroup &group : plan.getGroups())
-      for (Statement *statement : group.statements)
-        places[statement->op] = {statement, &group};
-  }
-
-  /// The chain that starts at `root`, if one pays. No two chains overlap.
-  std::optional<Chain> find(Statement &root);
-
-private:
-  SmallVector<Statement *> follow(Statement &root, unsigned shared) const;
-
-  const Target &target;
-  DenseMap<Operation *, std::pair<Statement *, const FusionGroup *>> places;
 };
 
 class ChainEmitter {
@@ -91,95 +69,40 @@ private:
 };
 } // namespace
 
-/// Whether each operand of `statement` has a slice for one block of its first
-/// `shared` loops, and no attribute numbers its loops.
-static bool canBlock(Statement &statement, unsigned shared) {
-  linalg::LinalgOp op = statement.op;
-  if (statement.getNumLoops() < shared || op->hasAttr(kScheduleAttr) ||
-      op->hasAttr(kTileSizesAttr) ||
-      op->hasAttrOfType<ArrayAttr>(kStrategyAttr))
-    return false;
-  for (unsigned loop : llvm::seq(shared)) {
-    for (OpOperand &operand : op->getOpOperands()) {
-      AffineMap map = op.getMatchingIndexingMap(&operand);
-      auto moved =
-          llvm::filter_to_vector(map.getResults(), [&](AffineExpr subscript) {
-            return subscript.isFunctionOfDim(loop);
-          });
-      if (moved.empty() ? op.isDpsInit(&operand)
-                        : moved.size() > 1 || !isa<AffineDimExpr>(moved[0]))
-        return false;
-    }
-  }
-  return true;
-}
-
-/// Whether it matters if `op` runs before or after `members`.
-static bool dependsOn(Operation *op, ArrayRef<Statement *> members) {
-  return !canPass(*op) && llvm::any_of(getUses(members), [&](const Use &use) {
-    return use.output ? mayAccess(op, use.getMemory())
-                      : mayWrite(op, use.getMemory());
-  });
-}
-
-/// `root` and the ops that depend on it and share its rows, up to the next
-/// contraction and its epilogue.
-SmallVector<Statement *> ChainFinder::follow(Statement &root,
-                                             unsigned shared) const {
-  SmallVector<Statement *> members{&root};
-  Statement *last = nullptr;
-  Operation *next = root.op->getNextNode();
-  for (int left = kChainReach; next && left > 0 && members.back() != last;
-       next = next->getNextNode(), --left) {
-    if (!dependsOn(next, members))
-      continue;
-    Statement *statement = places.lookup(next).first;
-    if (!statement || (last && statement != last) ||
-        members.size() == kLargestGroup || !canBlock(*statement, shared) ||
-        !canInterleave(statement, members, shared))
-      break;
-    members.push_back(statement);
-    if (matchContraction(*statement))
-      last = statement->epilogue ? statement->epilogue : statement;
-  }
-  return members;
-}
-
-std::optional<Chain> ChainFinder::find(Statement &root) {
+/// The chain that starts at `root`, if one pays. No two chains overlap.
+static std::optional<Chain> findChain(ChainFinder &finder, Statement &root,
+                                      const Target &target) {
   std::optional<Contraction> first = matchContraction(root);
   // Constant panels would be read again for each block, and their rows are of a
   // fixed length.
-  if (!first || !places.contains(root.op) ||
-      !root.op.hasPureBufferSemantics() ||
+  if (!first || !root.op.hasPureBufferSemantics() ||
       findPanelWidth(root, *first, target) != 0)
     return std::nullopt;
   Chain chain;
   chain.shared = first->row + 1;
   Value product = root.outputs[0].memory;
   auto type = cast<MemRefType>(product.getType());
-  if (first->lane < chain.shared || !canBlock(root, chain.shared) ||
+  if (first->lane < chain.shared ||
       (chain.shared == 1 && root.limits[first->row] <= kRowsInBlock) ||
       (type.hasStaticShape() &&
        type.getNumElements() < target.getCacheBytes(2) / 16))
     return std::nullopt;
 
   bool reduces = false;
-  for (Statement *member : follow(root, chain.shared)) {
+  FusionGroup members = finder.follow(root, chain.shared);
+  for (Statement *member : members.statements) {
     linalg::LinalgOp op = chain.ops.emplace_back(member->op);
     reduces |= member->hasReduction() && !matchContraction(*member);
     for (auto [init, output] :
          llvm::zip_equal(op.getDpsInitsMutable(), member->outputs))
-      for (linalg::FillOp fill : places.at(op).second->fills)
+      for (linalg::FillOp fill : members.fills)
         if (output.initial && fill.output() == output.memory &&
             fill->isBeforeInBlock(op))
           chain.fills[&init] = fill;
   }
   if (!reduces || !chain.owns(product))
     return std::nullopt;
-  // Each chain is checked against the other ops where they stand now.
-  for (Operation *op = root.op; op != chain.ops.back()->getNextNode();
-       op = op->getNextNode())
-    places.erase(op);
+  finder.take(members);
   return chain;
 }
 
@@ -265,6 +188,10 @@ void ChainEmitter::emit(linalg::LinalgOp op) {
       now = arith::AddIOp::create(rewriter, index.getLoc(), now, indices[loop]);
     rewriter.replaceOp(index, now);
   }
+  linalg::FillOp start = chain.fills.lookup(op.getDpsInitOperand(0));
+  if (start && matchPattern(start.value(), m_PosZeroFloat()) &&
+      temporaries.contains(op->getOperand(0)))
+    skipZeros(copy, inputs[0]);
 }
 
 void ChainEmitter::run() {
@@ -332,9 +259,10 @@ struct BlockRows : mask::impl::BlockRowsPassBase<BlockRows> {
       SmallVector<Chain> chains;
       {
         FusionPlan plan(ops, rules);
-        ChainFinder finder(plan, *target);
+        ChainFinder finder(plan);
         for (const FusionGroup &group : plan.getGroups())
-          if (std::optional<Chain> chain = finder.find(group.getRoot()))
+          if (std::optional<Chain> chain =
+                  findChain(finder, group.getRoot(), *target))
             chains.push_back(*chain);
       }
       for (const Chain &chain : chains)

@@ -1,6 +1,7 @@
 #include "CPURules.h"
 
 #include "Contraction.h"
+#include "RowFusion.h"
 #include "ScheduleAttr.h"
 #include "Support/TensorOps.h"
 #include "Variants.h"
@@ -33,14 +34,9 @@ bool CPURules::takesEpilogue(Statement &root) const {
 /// Whether the statement's own best schedule also has rows outside its lanes.
 bool CPURules::worksByRows(Statement &statement, unsigned shared) const {
   linalg::LinalgOp op = statement.op;
-  if (!op.hasPureBufferSemantics() || statement.getNumLoops() < shared ||
-      op->hasAttr(kTileSizesAttr) || isScheduledAlone(op) ||
-      matchContraction(statement))
+  if (!followsRows(statement, shared) || op->hasAttr(kTileSizesAttr) ||
+      isScheduledAlone(op) || matchContraction(statement))
     return false;
-  for (unsigned loop : llvm::seq(statement.getNumLoops()))
-    if (statement.isReduced(loop) !=
-        (statement.hasReduction() && loop >= shared))
-      return false;
   return statement.getNumLoops() == shared ||
          chooseLaneLoop(statement, target) == statement.getNumLoops() - 1;
 }

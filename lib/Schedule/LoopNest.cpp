@@ -32,10 +32,13 @@ SmallVector<Span> mask::getSpans(ImplicitLocOpBuilder &b,
   return spans;
 }
 
-static Attribute getStrategy(const Statement &statement, unsigned loop) {
+void mask::passStrategy(const Statement &statement, unsigned loop,
+                        Operation *op) {
   Attribute strategy = statement.op->getAttr(kStrategyAttr);
-  auto perLoop = dyn_cast_or_null<ArrayAttr>(strategy);
-  return perLoop ? perLoop[loop] : strategy;
+  if (auto perLoop = dyn_cast_or_null<ArrayAttr>(strategy))
+    strategy = perLoop[loop];
+  if (strategy)
+    op->setAttr(kStrategyAttr, strategy);
 }
 
 Values mask::emitLoop(const TileEmitter &outer, unsigned loop, Span span,
@@ -47,8 +50,7 @@ Values mask::emitLoop(const TileEmitter &outer, unsigned loop, Span span,
                                [](OpBuilder &, Location, Value, ValueRange) {});
   if (!outer.statement.isReduced(loop) && carried.empty())
     op->setAttr(kIndependentAttr, b.getUnitAttr());
-  if (Attribute strategy = getStrategy(outer.statement, loop))
-    op->setAttr(kStrategyAttr, strategy);
+  passStrategy(outer.statement, loop, op);
 
   OpBuilder::InsertionGuard restore(b);
   b.setInsertionPointToStart(op.getBody());
@@ -185,10 +187,10 @@ private:
       return rows.begin;
     Value fewest = arith::ConstantIndexOp::create(b, options.fewestRows);
     Value step = arith::ConstantIndexOp::create(b, height);
+    Value count = b.createOrFold<arith::SubIOp>(rows.end, rows.begin);
     Value isUneven = b.createOrFold<arith::AndIOp>(
-        b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sgt, rows.end,
-                                      step),
-        emitIsUpTo(b, b.createOrFold<arith::RemUIOp>(rows.end, step),
+        b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sgt, count, step),
+        emitIsUpTo(b, b.createOrFold<arith::RemUIOp>(count, step),
                    options.fewestRows - 1));
     emitChoice(
         b, isUneven, {},
@@ -198,7 +200,9 @@ private:
           return body(inner, {});
         },
         [] { return Values(); });
-    return b.createOrFold<arith::SelectOp>(isUneven, fewest, rows.begin);
+    return b.createOrFold<arith::SelectOp>(
+        isUneven, b.createOrFold<arith::AddIOp>(rows.begin, fewest),
+        rows.begin);
   }
 
   Access locate(const Output *output, const Values &tensors) const {

@@ -17,6 +17,9 @@ struct Span {
 /// The iterations of each loop of the statement.
 SmallVector<Span> getSpans(ImplicitLocOpBuilder &b, Statement &statement);
 
+/// Gives `op` the strategy that the statement names for `loop`, if any.
+void passStrategy(const Statement &statement, unsigned loop, Operation *op);
+
 /// Emits one loop of the emitter's schedule, with `carried` as its carried
 /// values. `body` gets an emitter that has entered the loop.
 Values emitLoop(const TileEmitter &outer, unsigned loop, Span span,

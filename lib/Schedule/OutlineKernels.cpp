@@ -11,6 +11,7 @@
 #include "ChooseSchedules.h"
 #include "Contraction.h"
 #include "Mask/Conversion/Passes.h"
+#include "Support/Internal.h"
 #include "Support/TensorOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -64,24 +65,26 @@ static func::FuncOp getStraightFunction(Block *block) {
   return function && function.getBody().hasOneBlock() ? function : nullptr;
 }
 
-/// Whether `op` is a loop over blocks of rows: it does nothing but run several
-/// reductions on memrefs.
+/// Whether `op` is a loop over blocks of rows: it runs several reductions on
+/// memrefs, and beside them only upstream's plain ops.
 static bool isBlockedChain(Operation *op) {
   auto loop = dyn_cast<scf::ParallelOp>(op);
   if (!loop || loop.getNumResults() > 0 || !getStraightFunction(op->getBlock()))
     return false;
   int reductions = 0;
-  for (Operation &inner : loop.getBody()->without_terminator()) {
+  WalkResult result = op->walk<WalkOrder::PreOrder>([&](Operation *inner) {
     auto structured = dyn_cast<linalg::LinalgOp>(inner);
-    if (structured && structured.hasPureBufferSemantics())
+    if (structured && structured.hasPureBufferSemantics()) {
       reductions += structured.getNumReductionLoops() > 0;
-    else if (!isa<memref::AllocOp, memref::DeallocOp>(inner) &&
-             !(isMemoryEffectFree(&inner) &&
-               isa<affine::AffineDialect, arith::ArithDialect,
-                   memref::MemRefDialect>(inner.getDialect())))
-      return false;
-  }
-  return reductions > 1;
+      return WalkResult::skip();
+    }
+    return isa_and_present<affine::AffineDialect, arith::ArithDialect,
+                           memref::MemRefDialect, scf::SCFDialect>(
+               inner->getDialect())
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  });
+  return !result.wasInterrupted() && reductions > 1;
 }
 
 /// Adds the storage that only the ops of `candidate` use. Fusion can shrink
@@ -258,13 +261,7 @@ void Outliner::replaceWithCall(const Candidate &candidate,
     kernel.placed = kernel.function.release();
     kernel.placed.setName(
         (caller.getName() + ".kernel" + Twine(candidate.kernel)).str());
-    kernel.placed.setPrivate();
-    // LLVM would inline a kernel that has one call, and its time grows faster
-    // than the size of a function. Upstream's conversion drops `no_inline`.
-    kernel.placed.setNoInline(true);
-    kernel.placed->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
-    kernel.placed->setAttr(
-        "llvm.linkage", b.getAttr<LLVM::LinkageAttr>(LLVM::Linkage::Internal));
+    makeInternal(kernel.placed);
     symbols.insert(kernel.placed, caller->getIterator());
   }
   SmallVector<Value> arguments = candidate.arguments;

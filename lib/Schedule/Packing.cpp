@@ -71,7 +71,7 @@ public:
         contraction(*matchContraction(statement)), target(target), spans(spans),
         depths(ArrayRef(schedule.order).take_back(contraction.depths.size())),
         cut(getCutDepth(statement, contraction)) {}
-  void run(function_ref<Values()> emitDirect);
+  void run(function_ref<Values(ArrayRef<Span>)> emitDirect);
 
 private:
   Value index(int64_t value) const {
@@ -247,7 +247,7 @@ void BlockEmitter::emitSweeps(TileEmitter &outer) {
   })->setAttr(kIndependentAttr, b.getUnitAttr());
 }
 
-void BlockEmitter::run(function_ref<Values()> emitDirect) {
+void BlockEmitter::run(function_ref<Values(ArrayRef<Span>)> emitDirect) {
   // A plain copy only spares the cache, so it takes a large operand and many
   // rows to pay. One that converts or transposes pays almost at once.
   bool onlyCopies = isReady(statement, contraction);
@@ -290,23 +290,66 @@ void BlockEmitter::run(function_ref<Values()> emitDirect) {
       [&] { return emitInside(reusing, &BlockEmitter::emitPanels); },
       [&] {
         if (!onlyCopies || depths.size() > 1 || matchPattern(manyRows, m_One()))
-          return emitDirect();
-        return emitChoice(
-            b,
-            b.createOrFold<arith::AndIOp>(
-                emitIsAtLeast(contraction.lane, kFewestSweptColumns),
-                emitIsAtLeast(area, target.getCacheBytes(2) / 4)),
-            {},
-            [&] {
-              return emitInside(llvm::find(schedule.order, contraction.lane),
-                                &BlockEmitter::emitSweeps);
-            },
-            emitDirect);
+          return emitDirect(spans);
+        // The sweeps take whole tiles only, and so need no code for an edge.
+        Span whole = spans[contraction.lane];
+        Value pays = b.createOrFold<arith::AndIOp>(
+            emitIsAtLeast(contraction.lane, kFewestSweptColumns),
+            emitIsAtLeast(area, target.getCacheBytes(2) / 4));
+        if (matchPattern(pays, m_Zero()))
+          return emitDirect(spans);
+        Value step = index(schedule.steps[contraction.lane]);
+        Value tiles = b.createOrFold<arith::DivUIOp>(
+            b.createOrFold<arith::SelectOp>(pays, whole.end, index(0)), step);
+        Value swept = b.createOrFold<arith::MulIOp>(tiles, step);
+        spans[contraction.lane].end = swept;
+        emitInside(llvm::find(schedule.order, contraction.lane),
+                   &BlockEmitter::emitSweeps);
+        spans[contraction.lane] = {swept, whole.end};
+        return emitDirect(spans);
       });
+}
+
+Values mask::emitRowBlocks(ImplicitLocOpBuilder &b, const Statement &statement,
+                           const Schedule &schedule, ArrayRef<Span> spans,
+                           function_ref<Values(ArrayRef<Span>)> emit) {
+  std::optional<Contraction> contraction = matchContraction(statement);
+  if (!contraction || contraction->depths.size() > 1 ||
+      !statement.op.hasPureBufferSemantics() ||
+      statement.op->hasAttr(kTileSizesAttr) ||
+      statement.limits[contraction->row] < 2 * kCachedRows ||
+      statement.limits[contraction->lane] <=
+          schedule.steps[contraction->lane] ||
+      llvm::find(schedule.order, contraction->row) <
+          llvm::find(schedule.order, contraction->lane))
+    return emit(spans);
+
+  auto index = [&](int64_t value) -> Value {
+    return arith::ConstantIndexOp::create(b, value);
+  };
+  // The last block takes what would be a short one.
+  SmallVector<Span> block(spans);
+  Span &rows = block[contraction->row];
+  Value end = b.createOrFold<arith::MaxSIOp>(
+      b.createOrFold<arith::SubIOp>(rows.end, index(kCachedRows / 2)),
+      index(1));
+  Value step =
+      index(llvm::alignTo(kCachedRows, schedule.steps[contraction->row]));
+  // Threads share the panels within a block, since there is often just one.
+  auto blocks = scf::ForOp::create(b, rows.begin, end, step);
+  OpBuilder::InsertionGuard restore(b);
+  b.setInsertionPointToStart(blocks.getBody());
+  rows.begin = blocks.getInductionVar();
+  Value next = arith::AddIOp::create(b, rows.begin, step);
+  rows.end = arith::SelectOp::create(
+      b, arith::CmpIOp::create(b, arith::CmpIPredicate::slt, next, end), next,
+      rows.end);
+  return emit(block);
 }
 
 void mask::emitPacked(ImplicitLocOpBuilder &b, Statement &statement,
                       const Schedule &schedule, ArrayRef<Span> spans,
-                      const Target &target, function_ref<Values()> emitDirect) {
+                      const Target &target,
+                      function_ref<Values(ArrayRef<Span>)> emitDirect) {
   BlockEmitter(b, statement, schedule, spans, target).run(emitDirect);
 }

@@ -8,11 +8,11 @@
 //                                      y[b, :] = 2 * t[0..4, :]
 
 #include "RowFusion.h"
-#include "LoopNest.h"
 
 #include "Target/Thresholds.h"
 #include "Uses.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -21,9 +21,16 @@
 using namespace mlir;
 using namespace mlir::mask;
 
-/// Whether all statements that have a loop of their own have one, of one
-/// length.
-static bool haveOneRowLength(const FusionGroup &group) {
+bool mask::followsRows(const Statement &statement, unsigned shared) {
+  return statement.op.hasPureBufferSemantics() &&
+         statement.getNumLoops() >= shared &&
+         llvm::all_of(llvm::seq(statement.getNumLoops()), [&](unsigned loop) {
+           return statement.isReduced(loop) ==
+                  (statement.hasReduction() && loop >= shared);
+         });
+}
+
+bool mask::haveOneRowLength(const FusionGroup &group) {
   unsigned shared = group.sharedLoops;
   ArrayRef<Statement *> statements = group.statements;
   return llvm::all_of(llvm::enumerate(statements), [&](auto each) {
@@ -72,12 +79,16 @@ bool mask::isRowSchedule(const FusionGroup &group, const Schedule &schedule) {
 namespace {
 class GroupEmitter {
 public:
-  GroupEmitter(ImplicitLocOpBuilder &builder, const FusionGroup &group)
+  GroupEmitter(ImplicitLocOpBuilder &builder, const FusionGroup &group,
+               ArrayRef<SmallVector<Span>> spans)
       : b(builder), statements(group.statements), shared(group.sharedLoops),
-        uses(getUses(statements)) {
-    for (Statement *statement : statements)
-      spans.push_back(getSpans(b, *statement));
-    lead = llvm::find(statements, &group.getRoot()) - statements.begin();
+        uses(getUses(statements)), spans(spans),
+        lead(llvm::find(statements, &group.getRoot()) - statements.begin()) {}
+
+  void emitOneBlock(const TileEmitter &root) {
+    DenseSet<Value> temporaries;
+    RowBlock block = planBlock(root.schedule, temporaries, nullptr);
+    emitBlock(root, block, temporaries);
   }
 
   void emit(ArrayRef<Schedule> schedules) {
@@ -98,7 +109,7 @@ private:
   /// nothing outside the group reads.
   bool isTemporary(const Use &first) const {
     Value memory = first.getMemory();
-    if (!isa_and_nonnull<memref::AllocOp, memref::AllocaOp>(
+    if (!isa_and_nonnull<memref::AllocOp, memref::AllocaOp, gpu::AllocOp>(
             memory.getDefiningOp()) ||
         !first.output ||
         (!first.output->initial && !first.output->old.use_empty()))
@@ -111,7 +122,7 @@ private:
           }))
         return false;
     return llvm::all_of(memory.getUsers(), [&](Operation *user) {
-      return isa<memref::DeallocOp, memref::DimOp>(user) ||
+      return isa<memref::DeallocOp, gpu::DeallocOp, memref::DimOp>(user) ||
              llvm::any_of(statements, [&](Statement *statement) {
                return statement->op->isAncestor(user) ||
                       user->getBlock() == &statement->body;
@@ -141,13 +152,14 @@ private:
     return scratch;
   }
 
-  void emitVersion(const Schedule &schedule, Span row) {
+  /// Finds the `temporaries`, and what stays in registers. If there is a list
+  /// of `scratches`, the other temporaries shrink to one block.
+  RowBlock planBlock(const Schedule &schedule, DenseSet<Value> &temporaries,
+                     Values *scratches) {
     RowBlock block;
     block.sharedLoops = shared;
     DenseSet<Value> seen;
     DenseSet<Value> written;
-    DenseSet<Value> temporaries;
-    SmallVector<Value> scratches;
     for (const Use &use : uses) {
       Value memory = use.getMemory();
       if (seen.insert(memory).second && isTemporary(use))
@@ -157,11 +169,17 @@ private:
       if (canHold(use, shared) ||
           (schedule.isShort() && canHold(use, shared + 1)))
         block.held[memory] = {};
-      else if (temporaries.contains(memory))
-        block.scratch[memory] = scratches.emplace_back(
+      else if (scratches && temporaries.contains(memory))
+        block.scratch[memory] = scratches->emplace_back(
             allocateScratch(use, schedule.steps[shared - 1]));
     }
+    return block;
+  }
 
+  void emitVersion(const Schedule &schedule, Span row) {
+    DenseSet<Value> temporaries;
+    Values scratches;
+    RowBlock block = planBlock(schedule, temporaries, &scratches);
     SmallVector<unsigned> order;
     if (schedule.isShort())
       order.push_back(shared);
@@ -225,7 +243,7 @@ private:
   ArrayRef<Statement *> statements;
   unsigned shared;
   SmallVector<Use> uses;
-  SmallVector<SmallVector<Span>> spans;
+  ArrayRef<SmallVector<Span>> spans;
   /// The first statement that has loops of its own.
   size_t lead;
 };
@@ -233,5 +251,13 @@ private:
 
 void mask::emitRowGroup(ImplicitLocOpBuilder &b, const FusionGroup &group,
                         ArrayRef<Schedule> schedules) {
-  GroupEmitter(b, group).emit(schedules);
+  auto spans = llvm::map_to_vector(group.statements, [&](Statement *statement) {
+    return getSpans(b, *statement);
+  });
+  GroupEmitter(b, group, spans).emit(schedules);
+}
+
+void mask::emitRowBlock(const TileEmitter &root, const FusionGroup &group,
+                        ArrayRef<SmallVector<Span>> spans) {
+  GroupEmitter(root.b, group, spans).emitOneBlock(root);
 }

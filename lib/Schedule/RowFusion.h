@@ -5,9 +5,17 @@
 #define MASK_LIB_SCHEDULE_ROWFUSION_H
 
 #include "FusionPlan.h"
-#include "Schedule.h"
+#include "LoopNest.h"
 
 namespace mlir::mask {
+
+/// Whether `statement` reduces just the loops after its first `shared`, or
+/// none.
+bool followsRows(const Statement &statement, unsigned shared);
+
+/// Whether all statements that have a loop of their own have one, of one
+/// length.
+bool haveOneRowLength(const FusionGroup &group);
 
 /// The schedules for the root of `group`, which the other statements follow.
 SmallVector<Schedule> chooseRowSchedules(const FusionGroup &group,
@@ -19,6 +27,13 @@ bool isRowSchedule(const FusionGroup &group, const Schedule &schedule);
 /// The ops stay. Their fills must be gone.
 void emitRowGroup(ImplicitLocOpBuilder &b, const FusionGroup &group,
                   ArrayRef<Schedule> schedules);
+
+/// Emits the one block of rows that `root`, an emitter of the group's root, has
+/// entered. If its schedule is short, it has entered the lane loop too. `spans`
+/// has those of each statement. Temporaries that do not stay in registers keep
+/// their memory, so any number of blocks may run at once.
+void emitRowBlock(const TileEmitter &root, const FusionGroup &group,
+                  ArrayRef<SmallVector<Span>> spans);
 
 } // namespace mlir::mask
 

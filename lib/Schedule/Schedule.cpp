@@ -289,6 +289,22 @@ static SmallVector<Schedule> scheduleRows(const Statement &statement,
           align(make(std::min<int64_t>(chains, 4), {}), lanes)};
 }
 
+/// The loop that reuses a second vector, where `row` reuses another: the pixels
+/// of a convolution with its groups in the lanes, beside its channels.
+static std::optional<unsigned> findCrossLoop(const Statement &statement,
+                                             unsigned lane, unsigned row) {
+  std::optional<unsigned> other = findReuseLoop(statement, lane, row);
+  auto reuses = [&](unsigned loop, unsigned changing) {
+    return llvm::any_of(statement.loads, [&](const auto &load) {
+      return statement.getStride(load.second, lane) == 1 &&
+             statement.varies(load.second, changing) &&
+             !statement.varies(load.second, loop);
+    });
+  };
+  return other && reuses(row, *other) && reuses(*other, row) ? other
+                                                             : std::nullopt;
+}
+
 static SmallVector<Schedule> scheduleFreely(const Statement &statement,
                                             unsigned lane,
                                             const Target &target) {
@@ -296,9 +312,17 @@ static SmallVector<Schedule> scheduleFreely(const Statement &statement,
   std::optional<unsigned> across = findTransposedLoop(statement, lane);
   if (statement.isReduced(lane))
     return scheduleRows(statement, lane, lanes);
-  if (statement.hasReduction())
-    if (std::optional<unsigned> row = findReuseLoop(statement, lane))
+  if (std::optional<unsigned> row = findReuseLoop(statement, lane);
+      row && statement.hasReduction()) {
+    std::optional<unsigned> other = findCrossLoop(statement, lane, *row);
+    if (!other)
       return {getBlockedSchedule(statement, *row, lane, target)};
+    Schedule crossed = getPlainSchedule(statement, lane, lanes);
+    crossed.tile(statement, std::max(*row, *other), 4);
+    crossed.tile(statement, std::min(*row, *other),
+                 kChains / crossed.steps[crossed.tiled.front()]);
+    return {crossed};
+  }
   if (across && canTile(statement, *across)) {
     bool isNarrow = statement.limits[*across] <= kMostInterleaved;
     Schedule square = getPlainSchedule(

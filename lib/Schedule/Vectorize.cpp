@@ -64,29 +64,30 @@ static int64_t getFewestRows(const Statement &root,
 /// Emits `root`, with any epilogue, under the first of `schedules` that suits
 /// its sizes. Returns its results, if it is on tensors.
 static Values emitRoot(ImplicitLocOpBuilder &b, Statement &root,
-                       ArrayRef<Schedule> schedules, const Target &target) {
-  SmallVector<Span> spans = getSpans(b, root);
+                       ArrayRef<Schedule> schedules, ArrayRef<Span> spans,
+                       const Target &target) {
   const Schedule &first = schedules.front();
   NestOptions options;
   options.fewestRows = getFewestRows(root, schedules, target);
-  auto emitDirect = [&] {
+  auto emitPart = [&](ArrayRef<Span> part) {
     unsigned lane = schedules.back().getLaneLoop();
     return emitBySize(b, schedules.drop_front(first.kind != Schedule::Direct),
-                      spans[lane], root.limits[lane], root.op->getResultTypes(),
+                      part[lane], root.limits[lane], root.op->getResultTypes(),
                       [&](const Schedule &schedule, Span lanes) {
-                        SmallVector<Span> cut = spans;
+                        SmallVector<Span> cut(part);
                         cut[lane] = lanes;
                         return emitNest(TileEmitter(b, root, schedule), cut,
                                         options);
                       });
   };
+  auto emitDirect = [&] { return emitPart(spans); };
   if (first.kind == Schedule::Direct)
     return emitDirect();
   if (first.kind == Schedule::Flat) {
     emitFlatWalk(b, root, first, spans, target, emitDirect);
     return {};
   }
-  emitPacked(b, root, first, spans, target, emitDirect);
+  emitPacked(b, root, first, spans, target, emitPart);
   return {};
 }
 
@@ -106,11 +107,16 @@ static LogicalResult emitGroups(RewriterBase &rewriter, const Ops &ops,
       rewriter.eraseOp(fill);
     Operation *last = group.statements.back()->op;
     ImplicitLocOpBuilder b(group.statements.front()->op.getLoc(), last);
+    Statement &root = group.getRoot();
     Values results;
     if (group.sharedLoops > 0)
       emitRowGroup(b, group, own);
     else
-      results = emitRoot(b, group.getRoot(), own, rules.target);
+      results =
+          emitRowBlocks(b, root, own.front(), getSpans(b, root),
+                        [&, &all = own](ArrayRef<Span> spans) {
+                          return emitRoot(b, root, all, spans, rules.target);
+                        });
     for (Statement *statement : llvm::drop_end(group.statements))
       rewriter.eraseOp(statement->op);
     rewriter.replaceOp(last, results);

@@ -3,6 +3,8 @@
 #include "Mask/IR/MaskOps.h"
 #include "Target/Thresholds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
@@ -34,24 +36,45 @@ static gpu::LaunchOp launch(ImplicitLocOpBuilder &b, Value blocks,
   return op;
 }
 
-scf::ForOp mask::launchGrid(ImplicitLocOpBuilder &b, ArrayRef<GridLoop> loops,
-                            int64_t threads,
-                            function_ref<void(ValueRange)> body) {
+void mask::launchFor(ImplicitLocOpBuilder &b, Value iterations, int64_t threads,
+                     function_ref<void(gpu::LaunchOp)> body) {
   auto index = [&](int64_t value) -> Value {
     return arith::ConstantIndexOp::create(b, value);
   };
+  Value width = index(threads);
+  Value blocks = b.createOrFold<arith::MinUIOp>(
+      b.createOrFold<arith::CeilDivUIOp>(iterations, width),
+      index(kMostBlocks));
+  auto ifAny =
+      scf::IfOp::create(b, arith::CmpIOp::create(b, arith::CmpIPredicate::ne,
+                                                 iterations, index(0)));
+  OpBuilder::InsertionGuard restore(b);
+  b.setInsertionPointToStart(ifAny.thenBlock());
+  body(launch(b, blocks, width));
+}
+
+scf::ForOp mask::launchGrid(ImplicitLocOpBuilder &b, ArrayRef<GridLoop> loops,
+                            int64_t threads,
+                            function_ref<void(ValueRange)> body) {
+  scf::ForOp strided;
+  launchFor(b, countIterations(b, loops), threads, [&](gpu::LaunchOp op) {
+    strided = strideOver(b, op, loops, threads, body);
+  });
+  return strided;
+}
+
+scf::ForOp mask::strideOver(ImplicitLocOpBuilder &b, gpu::LaunchOp op,
+                            ArrayRef<GridLoop> loops, int64_t threads,
+                            function_ref<void(ValueRange)> body) {
+  OpBuilder::InsertionGuard restore(b);
+  // The host computes these, and the kernel takes them as parameters.
+  OpBuilder::InsertPoint inKernel = b.saveInsertionPoint();
+  b.setInsertionPoint(op);
   SmallVector<Value> trips = llvm::map_to_vector(
       loops, [&](const GridLoop &loop) { return countTrips(b, loop); });
   Value count = countIterations(b, loops);
-  Value width = index(threads);
-  Value blocks = b.createOrFold<arith::MinUIOp>(
-      b.createOrFold<arith::CeilDivUIOp>(count, width), index(kMostBlocks));
-  auto ifAny = scf::IfOp::create(
-      b, arith::CmpIOp::create(b, arith::CmpIPredicate::ne, count, index(0)));
-
-  OpBuilder::InsertionGuard restore(b);
-  b.setInsertionPointToStart(ifAny.thenBlock());
-  gpu::LaunchOp op = launch(b, blocks, width);
+  Value width = arith::ConstantIndexOp::create(b, threads);
+  b.restoreInsertionPoint(inKernel);
   Value first = b.createOrFold<arith::MulIOp>(op.getBlockIds().x, width);
   if (threads > 1)
     first = arith::AddIOp::create(b, first, op.getThreadIds().x);
@@ -94,8 +117,8 @@ Value mask::allocateOnDevice(ImplicitLocOpBuilder &b, MemRefType type,
       .getMemref();
 }
 
-void mask::freeOnDevice(ImplicitLocOpBuilder &b, Value memory) {
-  gpu::DeallocOp::create(b, Type(), ValueRange(), memory);
+Operation *mask::freeOnDevice(ImplicitLocOpBuilder &b, Value memory) {
+  return gpu::DeallocOp::create(b, Type(), ValueRange(), memory);
 }
 
 Value mask::allocateForCall(ImplicitLocOpBuilder &b, MemRefType type,
@@ -113,6 +136,20 @@ Value mask::allocateForCall(ImplicitLocOpBuilder &b, MemRefType type,
 
 void mask::transfer(ImplicitLocOpBuilder &b, Value from, Value to) {
   gpu::MemcpyOp::create(b, Type(), ValueRange(), to, from);
+}
+
+Value mask::callRuntime(ImplicitLocOpBuilder &b, StringRef name,
+                        ValueRange operands, Type result) {
+  FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
+      b, b.getBlock()->getParentOp()->getParentOfType<ModuleOp>(), name,
+      SmallVector<Type>(operands.getTypes()),
+      result ? result : b.getType<LLVM::LLVMVoidType>());
+  // The name is taken, which is reported. The verifier then stops the pipeline.
+  if (failed(callee))
+    return LLVM::CallOp::create(b, result ? TypeRange(result) : TypeRange(),
+                                name, operands)
+        .getResult();
+  return LLVM::CallOp::create(b, *callee, operands).getResult();
 }
 
 Value mask::allocateOnHost(ImplicitLocOpBuilder &b, MemRefType type) {

@@ -5,6 +5,11 @@
 
 namespace mlir::mask {
 
+/// On a deallocation: no raw pointer and no result of a call leads to the
+/// buffer. The op stays at the end of its block until the ops there are
+/// scheduled, since it would keep them from fusing.
+constexpr StringLiteral kTemporaryAttr = "mask.temporary";
+
 /// Upstream's ownership-based deallocation, made safe for several blocks.
 LogicalResult deallocateByOwnership(FunctionOpInterface function,
                                     SymbolTableCollection &symbols);

@@ -9,9 +9,51 @@
 using namespace mlir;
 using namespace mlir::mask;
 
+bool mask::holdsLoop(Block &body) {
+  return body.walk([](scf::ForOp) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+namespace {
+/// The integers that are the same in all lanes, and that a loop may need.
+class Uniforms {
+public:
+  explicit Uniforms(Block &body) : region(*body.getParent()) {
+    if (!holdsLoop(body))
+      return;
+    body.walk<WalkOrder::PreOrder>([&](Operation *op) {
+      if (auto loop = dyn_cast<scf::ForOp>(op))
+        inside.insert(loop.getInductionVar());
+      else if (op->getNumRegions() == 0 && op->getNumResults() == 1 &&
+               op->getResult(0).getType().isIntOrIndex() && !mayTrap(op) &&
+               containsAll(op->getOperands()))
+        inside.insert(op->getResult(0));
+    });
+  }
+
+  bool containsAll(ValueRange values) const {
+    return llvm::all_of(values, [&](Value value) {
+      return inside.contains(value) ||
+             !region.isAncestor(value.getParentRegion());
+    });
+  }
+
+private:
+  Region &region;
+  DenseSet<Value> inside;
+};
+} // namespace
+
+static ValueRange getBounds(scf::ForOp loop) {
+  return loop->getOperands().take_front(loop.getNumControlOperands());
+}
+
 bool mask::hasVectorForm(Block &body) {
-  auto check = [](Operation *op) {
+  Uniforms uniforms(body);
+  auto check = [&](Operation *op) {
+    auto loop = dyn_cast<scf::ForOp>(op);
     bool isKnown = isa<scf::IfOp, scf::YieldOp, YieldOp>(op) ||
+                   (loop && uniforms.containsAll(getBounds(loop))) ||
                    op->hasTrait<OpTrait::ConstantLike>() ||
                    OpTrait::hasElementwiseMappableTraits(op);
     auto isLane = [](Type type) { return type.isIntOrIndexOrFloat(); };
@@ -32,7 +74,7 @@ struct RegionVectorizer {
 
   Value get(Value scalar) {
     Value vector = vectors.lookupOrNull(scalar);
-    return vector ? vector : splat(scalar);
+    return vector ? vector : splat(scalars.lookupOrDefault(scalar));
   }
 
   /// A select, since `condition` may be poison where `active` is off.
@@ -59,6 +101,37 @@ struct RegionVectorizer {
       vectors.map(result, b.createOrFold<arith::SelectOp>(taken, lhs, rhs));
   }
 
+  void convertLoop(scf::ForOp loop, function_ref<Value()> getActive) {
+    SmallVector<Value> bounds =
+        llvm::map_to_vector(getBounds(loop), [&](Value each) {
+          return scalars.lookupOrDefault(each);
+        });
+    // If no lane is on, the bounds may be anything.
+    if (Value active = loop.getStaticTripCount() ? Value() : getActive()) {
+      if (auto type = dyn_cast<VectorType>(active.getType()))
+        active = vector::ReductionOp::create(
+            b, vector::CombiningKind::OR,
+            b.createOrFold<vector::ShapeCastOp>(
+                VectorType::get(type.getNumElements(), b.getI1Type()), active));
+      Value one =
+          arith::ConstantOp::create(b, b.getOneAttr(bounds[0].getType()));
+      for (Value &bound : bounds)
+        bound = arith::SelectOp::create(b, active, bound, one);
+    }
+    SmallVector<Value> inits = llvm::map_to_vector(
+        loop.getInitArgs(), [&](Value init) { return get(init); });
+    // The body is filled once it is in the function, where constants can go.
+    auto wide = scf::ForOp::create(
+        b, bounds[0], bounds[1], bounds[2], inits,
+        [](OpBuilder &, Location, Value, ValueRange) {}, loop.getUnsignedCmp());
+    OpBuilder::InsertionGuard guard(b);
+    b.setInsertionPointToEnd(wide.getBody());
+    scalars.map(loop.getInductionVar(), wide.getInductionVar());
+    vectors.map(loop.getRegionIterArgs(), wide.getRegionIterArgs());
+    scf::YieldOp::create(b, convert(*loop.getBody(), getActive));
+    vectors.map(loop.getResults(), wide.getResults());
+  }
+
   void convertElementwise(Operation &op, function_ref<Value()> getActive) {
     SmallVector<Value> operands = llvm::map_to_vector(
         op.getOperands(), [&](Value operand) { return get(operand); });
@@ -78,6 +151,10 @@ struct RegionVectorizer {
     for (Operation &op : body.without_terminator()) {
       if (auto branch = dyn_cast<scf::IfOp>(op))
         convertBranch(branch, getActive);
+      else if (auto loop = dyn_cast<scf::ForOp>(op))
+        convertLoop(loop, getActive);
+      else if (uniforms.containsAll(op.getResults()))
+        b.clone(op, scalars);
       else if (op.hasTrait<OpTrait::ConstantLike>())
         vectors.map(op.getResult(0), splat(b.clone(op)->getResult(0)));
       else
@@ -89,14 +166,17 @@ struct RegionVectorizer {
 
   ImplicitLocOpBuilder &b;
   ArrayRef<int64_t> shape;
+  Uniforms uniforms;
   IRMapping vectors;
+  IRMapping scalars;
 };
 } // namespace
 
 SmallVector<Value> mask::vectorizeRegion(ImplicitLocOpBuilder &b, Block &body,
                                          ValueRange arguments,
                                          function_ref<Value()> getActive) {
-  RegionVectorizer vectorizer{b, getShapeOf(arguments[0].getType()), {}};
+  RegionVectorizer vectorizer{
+      b, getShapeOf(arguments[0].getType()), Uniforms(body), {}, {}};
   vectorizer.vectors.map(body.getArguments(), arguments);
   return vectorizer.convert(body, getActive);
 }

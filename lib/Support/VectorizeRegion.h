@@ -1,5 +1,6 @@
 // Runs a scalar region on vectors. Branches become selects; an op that may trap
-// gets a harmless operand in the lanes that are off.
+// gets a harmless operand in the lanes that are off. A loop whose bounds are
+// the same in all lanes carries vectors.
 
 #ifndef MASK_LIB_SUPPORT_VECTORIZEREGION_H
 #define MASK_LIB_SUPPORT_VECTORIZEREGION_H
@@ -9,6 +10,7 @@
 namespace mlir::mask {
 
 bool hasVectorForm(Block &body);
+bool holdsLoop(Block &body);
 
 /// `arguments` are vectors of one shape. `getActive` is asked only if an op may
 /// trap. It returns the lanes that are on: a vector, one `i1` for all, or null

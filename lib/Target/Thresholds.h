@@ -5,6 +5,7 @@
 #ifndef MASK_LIB_TARGET_THRESHOLDS_H
 #define MASK_LIB_TARGET_THRESHOLDS_H
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -43,6 +44,8 @@ constexpr int64_t kMostFoldedSteps = int64_t(1) << 22;
 /// The channels of a convolution from which they go last: two vectors of `f32`
 /// on AVX2, and one on AVX-512.
 constexpr int64_t kFewestChannels = 16;
+/// Groups of up to this many channels take the lanes in the channels' place.
+constexpr int64_t kLargestSmallGroup = 4;
 /// The products for each result from which a convolution by itself pays for
 /// transposing that result back.
 constexpr uint64_t kShallowestLoneWindow = 128;
@@ -70,6 +73,9 @@ constexpr int64_t kLargestAssumedSize = 1024;
 /// The slots of a workspace among which a temporary looks for a free one, and
 /// the ops through which its size is followed. Both keep the plan linear.
 constexpr size_t kMostSearchedSlots = 64;
+/// A workspace of this size is kept for the next call: half of the largest
+/// block whose pages glibc keeps, since results share that room.
+constexpr int64_t kLeastKeptBytes = 16 << 20;
 constexpr int kDeepestSize = 64;
 
 // Schedules on a CPU.
@@ -148,6 +154,13 @@ constexpr int64_t kUsualRows = 12;
 /// The rows that go through a contraction and their reductions together: enough
 /// for a panel to pay, and a multiple of each tile's height.
 constexpr int64_t kRowsInBlock = 96;
+/// The weights of a second contraction are tested for zeros in pieces of this
+/// depth. Each piece updates the output once more.
+constexpr int64_t kSkippedDepth = 128;
+/// The rows of a matrix product that pass all panels before the next ones do,
+/// and so stay in the cache: a multiple of each tile's height. Each block packs
+/// the panels again.
+constexpr int64_t kCachedRows = 480;
 /// How many ops further such a contraction looks for the others.
 constexpr int kChainReach = 256;
 
@@ -163,6 +176,23 @@ constexpr int64_t kMostIdleBytes = 32768;
 constexpr int64_t kVectorsInPiece = 4;
 /// The accumulators that are hoisted out of one loop. More would be spilled.
 constexpr size_t kMostCandidates = 32;
+/// The ops through which an index or a mask is followed to its `iota`.
+constexpr int kDeepestIndex = 32;
+/// The ops that one such question may look at in all.
+constexpr int kMostLinearOps = 256;
+/// The ops of a nest that is merged into linalg ops. This bounds the recursion.
+constexpr int64_t kMostMergedOps = 512;
+/// The products in one trip of a loop that is merged by itself. With more, the
+/// loads and stores of the accumulator no longer count.
+constexpr int64_t kMostMergedProducts = 32768;
+/// The ops that one call in a region may grow to. A tree of calls doubles at
+/// each level.
+constexpr int64_t kMostInlinedOps = 4096;
+/// The ops that are copied for a second version, the versions around any one
+/// op, and those of a function. Together they bound the growth of the code.
+constexpr int64_t kMostVersionedOps = 1024;
+constexpr int kDeepestVersion = 2;
+constexpr int kMostVersionsInFunction = 32;
 
 // Edges.
 
@@ -176,6 +206,11 @@ constexpr int64_t kRowBudget = 400;
 /// room in the instruction cache, and time to compile. At three times this
 /// price, small kernels on AVX2 are 5% slower, for 4% less code.
 constexpr double kCodePrice = 0.05;
+/// The padded copy of a load that is repeated: half of a level-1 cache.
+constexpr int64_t kMostPaddedBytes = 16 << 10;
+/// A load from that copy, with its branch. It takes about as long as a partial
+/// vector of four lanes does in halves.
+constexpr double kPaddedUseCost = 6;
 /// The share of a loop's time that a copy of it must save, however often it
 /// runs. Less than that is lost in the noise of a measurement.
 constexpr double kLeastGain = 0.02;
@@ -203,6 +238,8 @@ constexpr int64_t kDefaultTileColumns = 16;
 /// The largest tile that is unrolled at all: far more than any register file
 /// holds, yet quick to compile.
 constexpr int64_t kMostUnrolledElements = int64_t(1) << 16;
+/// The vectors that one loop in a map carries together, to hide their latency.
+constexpr int64_t kVectorsInLoop = 4;
 /// Up to this stride, reading the gaps too beats picking the elements.
 constexpr int64_t kLongestDenseStride = 4;
 /// Outside a loop, so many maxima for each result pay for the test of whether
@@ -231,25 +268,53 @@ constexpr double kOpsPerCall = 64;
 /// and rows. Each trip then takes a division for each.
 constexpr size_t kMostSharedLoops = 3;
 
-// GPUs. These are first guesses, and have not been timed on a card.
+// GPUs. The sizes of each chip are in Chips.h.
 
 /// The blocks of a grid: many times those that a chip runs at once.
 constexpr int64_t kMostBlocks = 65536;
 /// The threads of a block whose iterations are scalar code, one to a thread.
 constexpr int64_t kScalarThreads = 128;
 /// A block has more threads than usual only to keep the elements of a tile that
-/// each thread holds within the usual number.
+/// each thread holds within the usual number. Beside a contraction it is
+/// larger: each element of a factor that a thread reads serves a row of them.
 constexpr int64_t kUsualThreads = 256;
-constexpr int64_t kUsualSlots = 32;
+constexpr int64_t kUsualSlots = 16;
+constexpr int64_t kUsualSums = 64;
+constexpr int64_t kUsualTensorCoreSums = 128;
 /// A thread has no more registers than this, and the code for each is unrolled.
 constexpr int64_t kMostSlots = 256;
-/// The elements of a block's tile: 16 bytes of `f32` for each of 256 threads.
-constexpr int64_t kBlockElements = 1024;
-/// The same for one warp, which then reduces a row without the others.
-constexpr int64_t kWarpElements = 128;
-/// The rows and columns of a contraction's tile, and the bytes of its depth.
+/// The elements of a block's tile: 64 bytes of `f32` for each of 128 threads.
+constexpr int64_t kBlockElements = 2048;
+/// The lanes of that tile for short rows, and for any others.
+constexpr int64_t kShortRowLanes = 128;
+constexpr int64_t kLongRowLanes = 512;
+/// The elements of a tile whose rows are reduced. Its loads must keep the
+/// memory busy while other blocks compute.
+constexpr int64_t kRowBlockElements = 4096;
+/// The lengths up to which fused rows stay in registers, each a version of the
+/// code. An idle lane costs as much arithmetic as any other. The last is for a
+/// second kernel with more threads, which also loops over longer rows.
+constexpr std::array<int64_t, 6> kHeldRowLengths{64,   256,  1024,
+                                                 2048, 4096, 8192};
+/// One block takes a whole row of fused ops. So fewer and longer rows than
+/// these are not fused, and each reduction is split over the grid.
+constexpr int64_t kFewestFusedRows = 16;
+constexpr int64_t kLongestOfFewRows = 65536;
+/// The rows and columns of a contraction's tile. The large one, which has twice
+/// as many columns on tensor cores, needs enough tiles for most of a chip.
 constexpr int64_t kContractionSide = 64;
-constexpr int64_t kDepthBytes = 64;
+constexpr int64_t kLargeContractionSide = 128;
+constexpr int64_t kFewestLargeTiles = 64;
+/// The depth of that tile without tensor cores.
+constexpr int64_t kPlainContractionDepth = 16;
+/// A chain of two contractions computes the first again for each sweep along
+/// its rows and each tile of the second's columns. That pays up to these sizes
+/// of the first's depth and the second's columns, which are those of attention.
+constexpr int64_t kLongestChainSide = 256;
+constexpr int64_t kChainTileSide = 128;
+/// A factor with unaligned rows is first copied to aligned ones, if each of its
+/// elements takes part in at least so many products.
+constexpr int64_t kReuseToAlign = 512;
 /// The elements that a tile may grow to unasked. Several such tiles fit in
 /// shared memory, whatever their type. An accumulator stays in registers.
 constexpr int64_t kMostBlockElements = 4096;
@@ -262,9 +327,8 @@ constexpr int64_t kFewestSteps = 4;
 /// With more memrefs than this in flight, a barrier is cheaper than the search
 /// for a conflict.
 constexpr size_t kMostPending = 32;
-/// The shared memory for double-buffered loads. More would leave room for too
-/// few blocks.
-constexpr int64_t kMostBufferedBytes = 32 << 10;
+/// The iterations whose loads are in shared memory or on their way there.
+constexpr int64_t kMostStages = 4;
 
 } // namespace mlir::mask
 

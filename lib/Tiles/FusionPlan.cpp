@@ -1,6 +1,7 @@
 #include "FusionPlan.h"
 
 #include "Analysis/Aliasing.h"
+#include "Analysis/Consecutive.h"
 #include "Target/Thresholds.h"
 
 using namespace mlir;
@@ -71,6 +72,19 @@ void FusionPlan::addReaders(OpOperand &use, Readers &found) const {
   }
 }
 
+/// A contraction reads each element many times. But it computes the operand
+/// that runs along its lanes only once: into a panel, or for a few rows in
+/// registers.
+bool FusionPlan::suitsContraction(Operation *op, const Reader &reader) {
+  auto contract = dyn_cast_or_null<ContractOp>(reader.root);
+  if (!contract)
+    return true;
+  Dims kept = getResultDims(contract->getOpResult(0));
+  auto map = dyn_cast<MapOp>(op);
+  return (isa<BroadcastOp>(op) || (map && isCheap(*map.getBody()))) &&
+         (kept.empty() || llvm::is_contained(reader.loops, kept.back()));
+}
+
 bool FusionPlan::canFuse(Operation *op, const Readers &found) {
   auto all = [&](auto &&holds) { return llvm::all_of(found, holds); };
   if (auto load = dyn_cast<LoadOp>(op))
@@ -82,12 +96,17 @@ bool FusionPlan::canFuse(Operation *op, const Readers &found) {
     return false;
   if (isa<TransposeOp, NarrowOp>(op))
     return true;
-  // A contraction reads each element many times, and needs it in memory.
-  if (!all([](const Reader &reader) {
-        return !isa_and_nonnull<ContractOp>(reader.root);
-      }))
+  if (!all([&](const Reader &reader) { return suitsContraction(op, reader); }))
     return false;
   if (isa<BroadcastOp, IotaOp>(op))
+    return true;
+  // In storage, nothing would show that a gather at these indices reads rows. A
+  // nest computes each op in one way only.
+  DenseSet<Operation *> nests;
+  if (isa<MapOp>(op) && op->getNumResults() == 1 &&
+      isConsecutive(op->getResult(0)) && all([&](const Reader &reader) {
+        return nests.insert(reader.position).second;
+      }))
     return true;
 
   // The rest costs time, so it must run once for each element.
@@ -95,7 +114,8 @@ bool FusionPlan::canFuse(Operation *op, const Readers &found) {
     return false;
   auto gather = dyn_cast<GatherOp>(op);
   return all([&](const Reader &reader) {
-    if (reader.repeats || reader.position->getBlock() != op->getBlock())
+    if ((reader.repeats && !isa_and_nonnull<ContractOp>(reader.root)) ||
+        reader.position->getBlock() != op->getBlock())
       return false;
     return !gather ||
            !(mayWriteBetween(op, reader.position, gather.getSource()) ||

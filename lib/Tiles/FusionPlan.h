@@ -45,6 +45,7 @@ private:
   using Readers = SmallVector<Reader, 1>;
 
   void addReaders(OpOperand &use, Readers &found) const;
+  static bool suitsContraction(Operation *op, const Reader &reader);
   static bool canFuse(Operation *op, const Readers &found);
 
   DenseMap<Operation *, Readers> readers;

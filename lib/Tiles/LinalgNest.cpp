@@ -3,7 +3,9 @@
 
 #include "Nest.h"
 
+#include "Analysis/Reduction.h"
 #include "Support/InlineBody.h"
+#include "Support/VectorizeRegion.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/IR/IRMapping.h"
@@ -16,10 +18,18 @@ bool tiles::fitsLinalg(const Nest &nest) {
   if (nest.isCopy ? nest.inputs.size() != nest.outputs.size()
                   : isa<ScanOp, ScatterOp>(nest.op))
     return false;
-  if (auto reduce = dyn_cast<ReduceOp>(nest.op);
-      reduce && !nest.isCopy && reduce.getMask())
-    return false;
-  if (llvm::any_of(nest.fused, llvm::IsaPred<PadOp, GatherOp>))
+  if (auto reduce = dyn_cast<ReduceOp>(nest.op); reduce && !nest.isCopy) {
+    // Linalg regroups only the combiners that it knows.
+    bool needsTree =
+        reduce.isReorderable() && matchReductions(reduce).empty() &&
+        reduce.getDimensions().back() + 1 == reduce.getTileType().getRank();
+    if (reduce.getMask() || needsTree || holdsLoop(*reduce.getBody()))
+      return false;
+  }
+  if (llvm::any_of(nest.fused, [](Operation *op) {
+        auto map = dyn_cast<MapOp>(op);
+        return isa<PadOp, GatherOp>(op) || (map && holdsLoop(*map.getBody()));
+      }))
     return false;
   // Linalg takes the length of a loop from an operand.
   return llvm::all_of(llvm::seq<int64_t>(nest.sizes.size()), [&](int64_t loop) {
@@ -30,7 +40,7 @@ bool tiles::fitsLinalg(const Nest &nest) {
   });
 }
 
-static Value multiplyAdd(OpBuilder &b, ContractOp op, Value lhs, Value rhs,
+Value tiles::multiplyAdd(OpBuilder &b, ContractOp op, Value lhs, Value rhs,
                          Value sum) {
   Location loc = op.getLoc();
   lhs = convertScalarToDtype(b, loc, lhs, sum.getType(), op.getLhsUnsigned());

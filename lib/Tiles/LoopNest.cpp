@@ -189,7 +189,12 @@ private:
     Value first =
         getValueOrCreateCastToIndexLike(b, b.getLoc(), type, position);
     auto add = [&](OpBuilder &inner, Location loc, ValueRange lanes) {
-      Value sum = arith::AddIOp::create(inner, loc, lanes.front(), first);
+      // No position in a capacity wraps in 32 bits.
+      bool isWide = type.isIndex() || type.getIntOrFloatBitWidth() >= 32;
+      Value sum =
+          arith::AddIOp::create(inner, loc, lanes.front(), first,
+                                isWide ? arith::IntegerOverflowFlags::nsw
+                                       : arith::IntegerOverflowFlags::none);
       YieldOp::create(inner, loc, sum);
     };
     return MapOp::create(b, TypeRange(type), ValueRange(iota), add)

@@ -8,6 +8,8 @@
 #include "Memory.h"
 #include "ShapeCells.h"
 
+#include "Analysis/Domain.h"
+#include "IR/Indices.h"
 #include "Mask/Transforms/Passes.h"
 #include "Support/SplitTypes.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
@@ -110,12 +112,12 @@ public:
       rewriter.modifyOpInPlace(op, [&] { lowerAccess(b, access, buffer); });
       return success();
     }
-    // An index in range of the valid shape is one of the storage.
-    if (isa<GatherOp, ScatterOp>(op)) {
-      unsigned memory = isa<GatherOp>(op) ? 0 : 1;
-      rewriter.modifyOpInPlace(op, [&] {
-        op->setOperand(memory, Buffer(operands[memory]).storage);
-      });
+    if (std::optional<IndexedAccess> access = IndexedAccess::match(op)) {
+      // An index in range of the valid shape is one of the storage. But a whole
+      // row ends where that shape does.
+      Buffer buffer(operands[access->memory->getOperandNumber()]);
+      Value memory = hasDomain(op) ? buffer.storage : buffer.getValidPart(b);
+      rewriter.modifyOpInPlace(op, [&] { access->memory->set(memory); });
       return success();
     }
     if (auto set = dyn_cast<SetValidShapeOp>(op)) {

@@ -202,6 +202,26 @@ Value MemoryBuilder::allocateFor(Type type) {
   return allocate(MemRefType::get(getShapeOf(type), getElementTypeOf(type)));
 }
 
+void MemoryBuilder::storeWhole(Value value, Value storage) {
+  Indices origin = zeros(getShapeOf(value.getType()).size());
+  if (isa<TileType>(value.getType()))
+    StoreOp::create(*this, value, storage, origin, ValueRange(),
+                    ArrayRef<int64_t>(), /*inBounds=*/true);
+  else
+    memref::StoreOp::create(*this, value, storage, origin);
+}
+
+Value MemoryBuilder::stage(Value tile) {
+  Value storage = allocateFor(tile.getType());
+  storeWhole(tile, storage);
+  return storage;
+}
+
+Value MemoryBuilder::loadWhole(TileType type, Value storage, ValueRange sizes) {
+  return LoadOp::create(*this, type, storage, zeros(type.getRank()), sizes,
+                        ArrayRef<int64_t>(), /*inBounds=*/true);
+}
+
 bool tiles::liesInside(AccessOpInterface access) {
   if (isWhollyInside(access))
     return true;

@@ -65,6 +65,13 @@ public:
   Value allocate(MemRefType type);
   /// The same for the whole capacity of a tile, or for a scalar.
   Value allocateFor(Type type);
+  /// Writes the valid elements of a tile, or a scalar, at the origin.
+  void storeWhole(Value value, Value storage);
+  /// New storage that holds the valid elements of `tile`.
+  Value stage(Value tile);
+  /// The tile of `type` at the origin of `storage`, with the valid shape
+  /// `sizes`.
+  Value loadWhole(TileType type, Value storage, ValueRange sizes);
 };
 
 /// Whether every valid element of `access` is known to lie inside its memory.

@@ -42,6 +42,9 @@ struct Nest {
   }
 };
 
+/// One step of a contraction, on scalars.
+Value multiplyAdd(OpBuilder &b, ContractOp op, Value lhs, Value rhs, Value sum);
+
 /// Whether a `linalg.generic` can say what `nest` does.
 bool fitsLinalg(const Nest &nest);
 Operation *emitAsLinalg(MemoryBuilder &b, const Nest &nest);

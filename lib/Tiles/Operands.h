@@ -4,6 +4,7 @@
 #define MASK_LIB_TILES_OPERANDS_H
 
 #include "Analysis/Domain.h"
+#include "IR/Traps.h"
 #include "Mask/IR/MaskOps.h"
 
 namespace mlir::mask::tiles {
@@ -40,6 +41,17 @@ inline SmallVector<OpOperand *> getTileInputs(Operation *op) {
         !llvm::is_contained(llvm::make_pointer_range(inits), &operand))
       inputs.push_back(&operand);
   return inputs;
+}
+
+/// Whether `op`, a scalar one, takes about one instruction for each vector.
+inline bool isCheap(Operation &op) {
+  return op.hasTrait<OpTrait::IsTerminator>() ||
+         (isa_and_present<arith::ArithDialect>(op.getDialect()) &&
+          !isa<arith::DivFOp, arith::RemFOp>(op) && !mayTrap(&op));
+}
+
+inline bool isCheap(Block &body) {
+  return llvm::all_of(body, [](Operation &op) { return isCheap(op); });
 }
 
 /// The entries of `values` at `dims`.

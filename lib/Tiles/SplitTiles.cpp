@@ -7,6 +7,7 @@
 // effects, and because a load is only read late if no write may come between.
 // The one write that remains is the nest's own, which a run-time check guards.
 
+#include "Dialects.h"
 #include "FusionPlan.h"
 #include "Nest.h"
 #include "SizeLimit.h"
@@ -15,9 +16,6 @@
 #include "Analysis/Aliasing.h"
 #include "Mask/Transforms/Passes.h"
 #include "Support/InFunction.h"
-#include "mlir/Dialect/Linalg/IR/Linalg.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Iterators.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -32,6 +30,7 @@ using namespace mlir::mask::tiles;
 
 static bool shouldSplit(Operation *op, const SizeLimit &limit) {
   return (hasDomain(op) || isa<ReshapeOp>(op)) && limit.touchesLarge(op) &&
+         !isa<AtomicScatterOp>(op) &&
          llvm::none_of(op->getOperandTypes(),
                        llvm::IsaPred<TensorType, BufferType>);
 }
@@ -119,18 +118,8 @@ private:
   void import(Value tile) {
     OpBuilder::InsertionGuard guard(b);
     b.setInsertionPointAfterValue(tile);
-    views[tile] = b.allocateFor(tile.getType());
+    views[tile] = b.stage(tile);
     extents[tile] = b.getValidShape(tile);
-    storeWhole(tile, views[tile]);
-  }
-
-  void storeWhole(Value value, Value storage) {
-    Indices origin = b.zeros(getShapeOf(value.getType()).size());
-    if (isa<TileType>(value.getType()))
-      StoreOp::create(b, value, storage, origin, ValueRange(),
-                      ArrayRef<int64_t>(), /*inBounds=*/true);
-    else
-      memref::StoreOp::create(b, value, storage, origin);
   }
 
   void replaceOutsideUses(Value result) {
@@ -143,8 +132,7 @@ private:
         dim.erase();
       } else if (!type || !ops.contains(use.getOwner())) {
         if (!whole && type)
-          whole = LoadOp::create(b, type, views[result], b.zeros(shape.size()),
-                                 shape, ArrayRef<int64_t>(), /*inBounds=*/true);
+          whole = b.loadWhole(type, views[result], shape);
         else if (!whole)
           whole = memref::LoadOp::create(b, views[result], ValueRange());
         use.set(whole);
@@ -263,7 +251,7 @@ private:
     for (auto [init, total] : llvm::zip(inits, totals)) {
       Operation *source = init.get().getDefiningOp();
       if (!isa<TileType>(init.get().getType()) || !ops.contains(source)) {
-        storeWhole(init.get(), total);
+        b.storeWhole(init.get(), total);
         continue;
       }
       sources.push_back(init.get());

@@ -122,14 +122,22 @@ static Span getSpan(MemoryBuilder &b, Value memref) {
   return span;
 }
 
+static Value areApart(MemoryBuilder &b, const Span &lhs, const Span &rhs) {
+  Value below = b.compare(CmpIPredicate::ule, lhs.high, rhs.low);
+  return b.either(below, b.compare(CmpIPredicate::ule, rhs.high, lhs.low));
+}
+
+Value tiles::areApart(MemoryBuilder &b, Value lhs, Value rhs) {
+  Span first = getSpan(b, lhs);
+  return ::areApart(b, first, getSpan(b, rhs));
+}
+
 Value tiles::copyIfOverlapping(MemoryBuilder &b, Value view, TileType type,
                                Value written, Value isElementwise,
                                SmallVectorImpl<Borrowed> &borrowed) {
   Span read = getSpan(b, view);
   Span write = getSpan(b, written);
-  Value below = b.compare(CmpIPredicate::ule, read.high, write.low);
-  Value above = b.compare(CmpIPredicate::ule, write.high, read.low);
-  Value isSafe = b.either(below, above);
+  Value isSafe = ::areApart(b, read, write);
   if (isElementwise &&
       getElementTypeOf(written.getType()) == type.getElementType()) {
     Value isSame = b.both(

@@ -14,6 +14,9 @@ namespace mlir::mask::tiles {
 Value viewOrCopy(MemoryBuilder &b, LoadOp load, ValueRange extents,
                  bool mustCopy);
 
+/// Whether the addresses of one memref are all below those of the other.
+Value areApart(MemoryBuilder &b, Value lhs, Value rhs);
+
 /// Storage that a rare path takes from the heap.
 struct Borrowed {
   Value memref;

@@ -143,7 +143,7 @@ func.func @only_scalar_indices(%x: memref<?x?xf32>, %i: index) {
 // -----
 
 func.func @float_indices(%x: memref<?x?xf32>, %i: index, %t: !mask.tile<4xf32>) {
-  // expected-error @below {{expects integer indices with the capacity of '!mask.tile<4xf32>', but got '!mask.tile<4xf32>'}}
+  // expected-error @below {{expects integer indices with the capacity of '!mask.tile<4xf32>' or of its leading dimensions, but got '!mask.tile<4xf32>'}}
   mask.scatter %t, %x[%i, %t] : !mask.tile<4xf32>, memref<?x?xf32>[index, !mask.tile<4xf32>]
   return
 }

@@ -14,10 +14,12 @@ import linalg_programs
 import program
 import stock
 import tensor_graphs
+import tile_kernels
 import tile_programs
 
 GENERATORS = {
     "tiles": tile_programs.generate,
+    "kernels": tile_kernels.generate,
     "linalg": linalg_programs.generate,
     "graphs": tensor_graphs.generate,
     "layers": layers.generate,

@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 
 import scalars
-from program import Dim, Program, Value, join, largest, types
+from program import FLOATS, Dim, Program, Value, join, largest, types
 from tile_memory import Shape
-from tile_values import Tiles
+from tile_moves import MovingTiles
+
+INTEGER_ATOMICS = ["addi", "addi", "maxs", "maxu", "mins", "minu", "andi", "ori", "xori"]
+FLOAT_ATOMICS = ["maximumf", "minimumf", "maxnumf", "minnumf"]
 
 
 class Statements:
     def __init__(self, p: Program) -> None:
         self.p = p
-        self.tiles = Tiles(p)
+        self.tiles = MovingTiles(p)
         self.memory = self.tiles.memory
         self.depth = 0
 
@@ -27,11 +30,13 @@ class Statements:
                     *[self.update] * 3,
                     self.show,
                     self.scatter,
+                    self.atomic_store,
+                    self.count,
                     *[self.change_buffer] * 2,
                 ]
                 if self.depth == 1:
                     choices += [*[self.sweep] * 8, self.show, self.show, self.buffer, self.buffer]
-                    choices += [self.running_total]
+                    choices += [self.running_total, self.parallel_count, self.check]
                 if self.depth < 3:
                     choices += [self.loop, self.loop, self.branch, self.cursor]
                 p.pick(choices)()
@@ -67,10 +72,12 @@ class Statements:
                 step()
 
     def show(self) -> None:
+        self.expose(self.tiles.tile(self.tiles.shape(), self.p.element()))
+
+    def expose(self, value: Value) -> None:
         """Stores a tile where all of it can be seen."""
         p = self.p
-        shape = self.tiles.shape()
-        value = self.tiles.tile(shape, p.element())
+        shape = [int(size) for size in value.shape]
         out = p.array_argument("memref", shape, value.element)
         promise = " in_bounds" if p.chance(0.3) else ""
         p.emit(
@@ -94,6 +101,51 @@ class Statements:
         mask = self.tiles.in_range(index, p.size(dim))
         op = f"mask.scatter {value}, {out}[{index}] where {mask}"
         p.emit(f"{op} : {types([value, out])}[{index.type}]")
+
+    def atomic_value(self, shape: Shape) -> tuple[Value, str]:
+        """A tile, and a way to combine it in which the order does not matter."""
+        p = self.p
+        element = p.pick([e for e in [*p.elements, "i32", "f32"] if e not in ("i1", "index")])
+        kind = p.pick(FLOAT_ATOMICS if element in FLOATS else INTEGER_ATOMICS)
+        p.any_zero |= kind.endswith("numf")
+        return self.tiles.tile(shape, element), kind
+
+    def atomic_store(self) -> None:
+        p = self.p
+        shape = self.tiles.shape()
+        value, kind = self.atomic_value(shape)
+        kind = p.pick([kind, kind, "assign", "addf" if value.element in FLOATS else kind])
+        place = self.memory.place(shape, value.element, write=True, plain=False)
+        options = f"{self.tiles.sizes(shape)} dims {place.dims}{self.tiles.where(shape, 0.2)}"
+        options += " locked" if p.chance(0.3) else ""
+        op = f"mask.atomic_store {kind} {value}, {place}{options}"
+        old = p.define(p.like(value), f"{op} : {types([value, place.memory])}")
+        if p.chance(0.6):
+            self.expose(old)
+
+    def count(self) -> None:
+        """An atomic scatter whose indices repeat."""
+        p = self.p
+        shape, dim = self.tiles.shape() or [self.tiles.capacity([])], self.memory.dim(1)
+        value, kind = self.atomic_value(shape)
+        index = self.tiles.tile(shape, "i32") if p.chance(0.6) else self.tiles.some_positions(shape)
+        out = p.array_argument("memref", [dim], value.element)
+        op = f"mask.atomic_scatter {kind} {value}, {out}[{index}]"
+        op += f" where {self.tiles.in_range(index, p.size(dim))}"
+        p.define(p.like(value), f"{op} : {types([value, out])}[{index.type}]")
+
+    def parallel_count(self) -> None:
+        with self.memory.loop(self.memory.dim(1), self.tiles.capacity([]), parallel=True):
+            self.count()
+
+    def check(self) -> None:
+        """An assertion that fails if it sees an invalid lane of the mask."""
+        p = self.p
+        shape, size = [self.tiles.capacity([])], self.memory.index()
+        iota = self.tiles.iota(shape, "index")
+        flags = self.tiles.mapped([iota], "i1", lambda x: scalars.compare(p, "slt", x[0], size))
+        valid = p.define(p.like(flags), f"mask.narrow {flags} to [{size}] : {flags.type}")
+        p.emit(f'mask.assert {valid}, "a lane is past the size" : {valid.type}')
 
     def sweep(self) -> None:
         """Computes a whole array, a tile at a time."""

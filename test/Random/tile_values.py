@@ -206,11 +206,15 @@ class Tiles:
 
     def in_range(self, index: Value, size: Value) -> Value:
         p = self.p
-        return self.mapped(
-            [index],
-            "i1",
-            lambda lanes: scalars.compare(p, "ult", scalars.convert(p, lanes[0], "index"), size),
-        )
+
+        def is_inside(lanes: list[Value]) -> Value:
+            position = lanes[0]
+            if position.element != "index":
+                op = f"arith.index_cast {position} : {position.element} to index"
+                position = p.define(p.new("index"), op)
+            return scalars.compare(p, "ult", position, size)
+
+        return self.mapped([index], "i1", is_inside)
 
     def gather(self, shape: Shape, element: str) -> Value:
         """Its mask switches off the indices that are out of range."""
@@ -297,6 +301,7 @@ class Tiles:
         result, carry = p.like(source), p.like(init)
         result.bound = scalars.combined_bound(combiner, init.bound, source.bound, shape[dim])
         op = f"mask.scan {{ arith.{combiner} }} {source} into {init} over [{dim}]"
+        op += " reverse" if p.chance(0.3) else ""
         p.emit(
             f"{result}, {carry} = {op}{self.order(combiner, element, result.bound)} : {source.type}"
         )

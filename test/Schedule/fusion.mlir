@@ -1,7 +1,8 @@
 // RUN: mask-opt %s --mask-lower-to-vector='triple=x86_64-linux-gnu cpu=x86-64-v3' --remarks-filter=mask \
 // RUN:   -o %t.mlir 2>&1 | grep 'remark:.*Schedule' | sort -t: -k2n | FileCheck %s --check-prefix=GROUP
 // RUN: FileCheck %s < %t.mlir
-// RUN: mask-opt %s --mask-lower-to-nvvm=format=llvm | FileCheck %s --check-prefix=GPU
+// RUN: mask-run %s --entry=epilogue --arg=9x8 --arg=8x50 --arg=9x50 --gpu=emulate --costs \
+// RUN:   | FileCheck %s --check-prefix=GPU --match-full-lines
 
 // DEFINE: %{run} = mask-run %s --compare --optimize=false --sizes=0,1,9,50 --max-cases=16
 // RUN: %{run} --entry=epilogue,product_is_needed --arg=mxk --arg=kxn --arg=mxn
@@ -21,9 +22,7 @@
 // The fill, the product, the residual and the ReLU are one loop nest, or one launch.
 // CHECK-LABEL: func @epilogue(
 //   CHECK-NOT:   call
-//   GPU-LABEL: llvm.func @epilogue(
-//         GPU:   gpu.launch_func
-//     GPU-NOT:   gpu.launch_func
+//         GPU: launches: 1
 func.func @epilogue(%a: !matrix, %b: !matrix, %residual: !matrix) -> !matrix {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
@@ -45,7 +44,6 @@ func.func @epilogue(%a: !matrix, %b: !matrix, %residual: !matrix) -> !matrix {
 
 // The plain product is a result too, so both ops store, each in a kernel of its own.
 // CHECK-LABEL: func @product_is_needed(
-//   GPU-LABEL: llvm.func @product_is_needed(
 func.func @product_is_needed(%a: !matrix, %b: !matrix, %c: !matrix) -> (!matrix, !matrix) {
   %product = linalg.matmul ins(%a, %b : !matrix, !matrix) outs(%c : !matrix) -> !matrix
   %square = arith.mulf %product, %product : !matrix

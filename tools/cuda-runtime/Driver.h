@@ -26,8 +26,10 @@ enum {
   F(cuDevicePrimaryCtxRetain, void **context, int device)                      \
   F(cuCtxGetCurrent, void **context)                                           \
   F(cuCtxSetCurrent, void *context)                                            \
+  F(cuCtxGetId, void *context, unsigned long long *id)                         \
   F(cuCtxGetDevice, int *device)                                               \
   F(cuDeviceGetDefaultMemPool, void **pool, int device)                        \
+  F(cuMemPoolGetAttribute, void *pool, int attribute, void *value)             \
   F(cuMemPoolSetAttribute, void *pool, int attribute, void *value)             \
   F(cuModuleLoadDataEx, void **module, const void *image, unsigned numOptions, \
     int *options, void **values)                                               \

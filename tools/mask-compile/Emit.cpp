@@ -82,9 +82,12 @@ createMachine(llvm::Module &module) {
                ? StringRef()
                : defined->getFnAttribute(name).getValueAsString();
   };
+  // Not every linker runs the destructors in the older `.dtors`.
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
   std::unique_ptr<llvm::TargetMachine> machine(target->createTargetMachine(
       module.getTargetTriple(), get("target-cpu"), get("target-features"),
-      llvm::TargetOptions(), llvm::Reloc::PIC_));
+      options, llvm::Reloc::PIC_));
   module.setDataLayout(machine->createDataLayout());
   return machine;
 }

@@ -130,14 +130,16 @@ static Array readResult(Type type, ArrayRef<int64_t> results, int64_t offset,
   return scalar;
 }
 
-Outcome Call::run() {
+Outcome Call::run(emulator::Costs *costs) {
   FaultReporter reporter([this](int signal, const char *address) {
     return describeFault(signal, address);
   });
   heap::reset(/*junk=*/true);
   emulator::setBackwards(backwards);
   kernel.reset();
+  emulator::costs = costs;
   kernel.entry(packed.data());
+  emulator::costs = nullptr;
   emulator::expectIdle();
   for (const std::shared_ptr<DeviceCopy> &copy : copies)
     if (copy)
@@ -159,6 +161,7 @@ Outcome Call::run() {
   freeResults();
   outcome.numAllocations = heap::getNumAllocations();
   outcome.peakBytes = heap::getPeakBytes();
+  kernel.reset();
   outcome.numLeaks = heap::releaseAll();
   return outcome;
 }
@@ -179,6 +182,7 @@ double Call::time(int64_t count) {
   }
   std::chrono::duration<double> elapsed =
       std::chrono::steady_clock::now() - start;
+  kernel.reset();
   heap::releaseAll();
   return elapsed.count() / static_cast<double>(count);
 }

@@ -5,6 +5,7 @@
 
 #include "Arguments.h"
 #include "Buffer.h"
+#include "Emulator/Costs.h"
 #include "Kernel.h"
 
 namespace mlir::mask::run {
@@ -35,8 +36,8 @@ public:
   Call(const Call &) = delete;
   Call(Call &&) = default;
 
-  /// Calls once. Fails on a stray access.
-  Outcome run();
+  /// Calls once. Fails on a stray access. The emulator adds to `costs`.
+  Outcome run(emulator::Costs *costs = nullptr);
   /// Calls `count` times, and returns the seconds that one call took.
   double time(int64_t count);
 

@@ -1,8 +1,8 @@
 #include "Device.h"
 
-#include "../cuda-runtime/Runtime.h"
 #include "Emulator/Emulator.h"
 #include "Error.h"
+#include "Mask/CUDARuntime.h"
 
 using namespace mlir;
 using namespace mlir::mask::run;

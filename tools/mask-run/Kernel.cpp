@@ -53,6 +53,8 @@ static void defineReset(llvm::Module &module, const Program &program) {
                                  global->getInitializer()),
         {}, module.getDataLayout().getTypeAllocSize(global->getValueType()));
   }
+  if (llvm::Function *drop = module.getFunction("mask.drop_workspace"))
+    b.CreateCall(drop);
   b.CreateRetVoid();
 }
 

@@ -16,7 +16,8 @@ struct Kernel {
   std::unique_ptr<ExecutionEngine> engine;
   /// Takes a pointer to each argument, then one to the results.
   void (*entry)(void **);
-  /// Gives the program's mutable globals their first values again.
+  /// Gives the program's mutable globals their first values again, and frees
+  /// the workspace that it keeps between calls.
   void (*reset)();
   Gpu gpu = Gpu::None;
   /// Whether it was compiled under `reassociate=false`.

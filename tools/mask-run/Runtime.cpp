@@ -1,7 +1,7 @@
 #include "Runtime.h"
 
-#include "../cuda-runtime/Runtime.h"
 #include "Error.h"
+#include "Mask/CUDARuntime.h"
 #include "mlir/ExecutionEngine/CRunnerUtils.h"
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/DenseSet.h"

@@ -45,11 +45,10 @@ static Contestant warmUp(const Kernel &kernel, ArrayRef<Input> inputs) {
   }
 }
 
-void mask::run::printTimings(ArrayRef<const Kernel *> kernels,
-                             ArrayRef<Input> inputs) {
+void mask::run::printTimings(ArrayRef<Entrant> entrants) {
   std::vector<Contestant> contestants;
-  for (const Kernel *kernel : kernels)
-    contestants.push_back(warmUp(*kernel, inputs));
+  for (const Entrant &entrant : entrants)
+    contestants.push_back(warmUp(entrant.kernel, entrant.inputs));
   // They take turns, so that a slow spell of the machine hits all alike.
   for (int round = 0; round < kRounds; ++round) {
     for (Contestant &entry : contestants) {
@@ -64,10 +63,9 @@ void mask::run::printTimings(ArrayRef<const Kernel *> kernels,
   constexpr const char *row = "{0,12} {1,9} {2,12} {3,12}  {4}\n";
   llvm::outs() << llvm::formatv(row, "time", "speed", "allocations",
                                 "peak bytes", "code");
-  for (auto [kernel, entry] : llvm::zip_equal(kernels, contestants))
+  for (auto [entrant, entry] : llvm::zip_equal(entrants, contestants))
     llvm::outs() << llvm::formatv(
         row, formatSeconds(entry.best),
         llvm::formatv("{0:f2}x", contestants.front().best / entry.best).str(),
-        entry.numAllocations, entry.peakBytes,
-        kernel->label.empty() ? "mask" : kernel->label);
+        entry.numAllocations, entry.peakBytes, entrant.label);
 }

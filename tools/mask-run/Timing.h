@@ -5,9 +5,15 @@
 
 namespace mlir::mask::run {
 
-/// Times `kernels` on the same inputs and prints one table, with each one's
-/// speed relative to the first.
-void printTimings(ArrayRef<const Kernel *> kernels, ArrayRef<Input> inputs);
+struct Entrant {
+  std::string label;
+  const Kernel &kernel;
+  ArrayRef<Input> inputs;
+};
+
+/// Times `entrants` and prints one table, with each one's speed relative to the
+/// first.
+void printTimings(ArrayRef<Entrant> entrants);
 
 } // namespace mlir::mask::run
 

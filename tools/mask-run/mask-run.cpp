@@ -18,6 +18,7 @@
 #include "llvm/Support/SourceMgr.h"
 
 #include <cmath>
+#include <deque>
 #include <map>
 
 using namespace mlir;
@@ -104,6 +105,8 @@ struct Flags {
   cl::opt<bool> exportCases{
       "export", cat,
       cl::desc("Only print the inputs and the reference's outputs, as JSON")};
+  cl::opt<bool> costs{
+      "costs", cat, cl::desc("Print what a card would pay for a second call")};
   cl::opt<bool> time{"time", cl::desc("Time the call"), cat};
 
   bool compares() const {
@@ -210,11 +213,8 @@ struct Oracles {
 };
 } // namespace
 
-static void runCase(const Flags &flags, ArrayRef<Kernel> kernels,
-                    const Oracles &oracles, ArrayRef<Input> inputs) {
-  SmallVector<const Kernel *> timed;
-  if (!oracles.references.empty())
-    timed.push_back(&oracles.references.begin()->second);
+static void runKernels(const Flags &flags, ArrayRef<Kernel> kernels,
+                       const Oracles &oracles, ArrayRef<Input> inputs) {
   std::map<const Kernel *, Outcome> outcomes;
   auto expect = [&](const Kernel &oracle) -> const Outcome & {
     ErrorContext context(oracle.label);
@@ -227,6 +227,11 @@ static void runCase(const Flags &flags, ArrayRef<Kernel> kernels,
     // First, since it says which sizes disagree where an oracle would not.
     Outcome outcome = Call(kernel, inputs, {}).run();
     report(flags, inputs, outcome);
+    if (flags.costs) {
+      emulator::Costs costs;
+      Call(kernel, inputs, {}).run(&costs);
+      costs.print(llvm::outs());
+    }
     if (outcome.numAllocations > flags.maxAllocations)
       fail("makes ", outcome.numAllocations,
            " heap allocations, but --max-allocations is ",
@@ -241,10 +246,7 @@ static void runCase(const Flags &flags, ArrayRef<Kernel> kernels,
       ErrorContext against("with the oracle as reference");
       expectSame(flags, outcome, expect(*oracles.foreign));
     }
-    timed.push_back(&kernel);
   }
-  if (flags.time)
-    printTimings(timed, inputs);
 }
 
 static Kernel compileComparison(const Flags &flags, ModuleOp module,
@@ -259,19 +261,29 @@ static Kernel compileComparison(const Flags &flags, ModuleOp module,
   return compileReference(other, flags.time, isOrdered);
 }
 
-static void runProgram(const Flags &flags, const Program &program,
-                       ModuleOp against, ModuleOp oracle) {
-  ErrorContext context("@" + program.entry);
-  Arguments arguments(flags.args, program.signature.type.getInputs(),
-                      RandomData(flags.data));
-  std::vector<Binding> cases = sweepSizes(arguments.getSymbols(), flags.sizes,
-                                          flags.maxCases, flags.seed);
-  if (flags.exportCases)
-    return exportCases(
-        llvm::outs(), program.entry,
-        compileComparison(flags, against, program, /*isOrdered=*/false),
-        arguments, cases, flags.seed, flags.getTolerance());
+namespace {
+/// One function, compiled in each way that the flags ask for.
+struct Subject {
+  Subject(const Flags &flags, ModuleOp module, StringRef entry)
+      : program(extractProgram(module, entry, flags.checked)),
+        name("@" + program.entry), arguments([&] {
+          ErrorContext context(name);
+          return Arguments(flags.args, program.signature.type.getInputs(),
+                           RandomData(flags.data));
+        }()) {}
+
+  Program program;
+  std::string name;
+  Arguments arguments;
   std::vector<Kernel> kernels;
+  Oracles oracles;
+};
+} // namespace
+
+static void compileSubject(const Flags &flags, Subject &subject,
+                           ModuleOp against, ModuleOp oracle) {
+  const Program &program = subject.program;
+  std::vector<Kernel> &kernels = subject.kernels;
   if (flags.reference)
     kernels.push_back(compileReference(program, flags.time));
   else
@@ -281,7 +293,7 @@ static void runProgram(const Flags &flags, const Program &program,
               ? (flags.ndVector ? compileThroughNDVectors : compile)(
                     program, options, flags.passes, flags.optimize)
               : compileForGpu(program, options, flags.passes, flags.gpu));
-  Oracles oracles;
+  Oracles &oracles = subject.oracles;
   for (const Kernel &kernel : kernels)
     if (flags.compares() && !oracles.references.count(kernel.isOrdered))
       oracles.references.emplace(
@@ -289,18 +301,66 @@ static void runProgram(const Flags &flags, const Program &program,
           compileComparison(flags, against, program, kernel.isOrdered));
   if (oracle)
     oracles.foreign = loadOracle(program, oracle);
-  if (!flags.save.empty() &&
-      (cases.size() > 1 || kernels.size() > 1 || flags.entries.size() > 1))
-    fail("--save needs one function, one set of options and one case");
+}
 
-  for (const Binding &binding : cases) {
+/// Runs `subjects` on the data of one case, and races them if that is asked
+/// for.
+static void runCase(const Flags &flags, const std::deque<Subject> &subjects,
+                    const Binding &binding) {
+  if (!binding.empty() && (flags.print || flags.time || flags.costs))
+    llvm::outs() << formatBinding(binding) << "\n";
+  std::deque<std::vector<Input>> inputs;
+  SmallVector<Entrant> entrants;
+  for (const Subject &subject : subjects) {
+    ErrorContext context(subject.name);
     ErrorContext caseContext(formatBinding(binding));
-    if (!binding.empty() && (flags.print || flags.time))
-      llvm::outs() << formatBinding(binding) << "\n";
-    runCase(flags, kernels, oracles, arguments.build(binding, flags.seed));
+    inputs.push_back(subject.arguments.build(binding, flags.seed));
+    runKernels(flags, subject.kernels, subject.oracles, inputs.back());
+    auto enter = [&](const Kernel &kernel) {
+      std::string label = kernel.label;
+      if (subjects.size() > 1)
+        label = concat(subject.name, label.empty() ? "" : " ", label);
+      entrants.push_back(
+          {label.empty() ? "mask" : label, kernel, inputs.back()});
+    };
+    if (flags.compares())
+      enter(subject.oracles.references.begin()->second);
+    llvm::for_each(subject.kernels, enter);
   }
-  if (flags.compares() || oracle)
-    llvm::outs() << "@" << program.entry << " equals the "
+  if (flags.time)
+    printTimings(entrants);
+}
+
+static void runTogether(const Flags &flags, ArrayRef<std::string> entries,
+                        ModuleOp module, ModuleOp against, ModuleOp oracle) {
+  std::deque<Subject> subjects;
+  std::vector<Binding> cases;
+  for (const std::string &entry : entries) {
+    Subject &subject = subjects.emplace_back(flags, module, entry);
+    ErrorContext context(subject.name);
+    cases = sweepSizes(subject.arguments.getSymbols(), flags.sizes,
+                       flags.maxCases, flags.seed);
+    if (flags.exportCases) {
+      exportCases(llvm::outs(), subject.program.entry,
+                  compileComparison(flags, against, subject.program,
+                                    /*isOrdered=*/false),
+                  subject.arguments, cases, flags.seed, flags.getTolerance());
+      continue;
+    }
+    compileSubject(flags, subject, against, oracle);
+    if (!flags.save.empty() &&
+        (cases.size() > 1 || subject.kernels.size() > 1 ||
+         flags.entries.size() > 1))
+      fail("--save needs one function, one set of options and one case");
+  }
+  if (flags.exportCases)
+    return;
+  for (const Binding &binding : cases)
+    runCase(flags, subjects, binding);
+  if (!flags.compares() && !oracle)
+    return;
+  for (const Subject &subject : subjects)
+    llvm::outs() << subject.name << " equals the "
                  << (!oracle            ? "reference"
                      : flags.compares() ? "reference and the oracle"
                                         : "oracle")
@@ -332,6 +392,8 @@ int main(int argc, char **argv) {
                               "Runs, checks and times a function with Mask\n");
   if (flags.time && flags.gpu == Gpu::Emulate)
     fail("--time would measure the emulator; use --gpu=cuda");
+  if (flags.costs && flags.gpu != Gpu::Emulate)
+    fail("--costs needs --gpu=emulate");
   if (flags.ndVector && flags.gpu != Gpu::None)
     fail("--nd-vector runs on the CPU, and cannot go with --gpu");
   selectGpu(flags.gpu);
@@ -358,8 +420,10 @@ int main(int argc, char **argv) {
   OwningOpRef<ModuleOp> oracle;
   if (!flags.oracle.empty())
     oracle = parseFile(flags.oracle, oracleSources, context);
-  for (const std::string &entry : orEmptyString(flags.entries))
-    runProgram(flags, extractProgram(*module, entry, flags.checked),
-               other ? *other : *module, *oracle);
+  std::vector<std::string> entries = orEmptyString(flags.entries);
+  size_t together = flags.time ? entries.size() : 1;
+  for (size_t first = 0; first < entries.size(); first += together)
+    runTogether(flags, ArrayRef(entries).slice(first, together), *module,
+                other ? *other : *module, *oracle);
   return 0;
 }

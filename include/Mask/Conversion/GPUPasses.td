@@ -8,12 +8,16 @@ include "Mask/Transforms/PassBase.td"
 def ConvertLinalgToGPUPass : Mask_Pass<"convert-linalg-to-gpu", "::mlir::ModuleOp"> {
   let summary = "Turn linalg ops on memrefs into grids of block-wide tiles";
   let description = [{
-    Each op becomes a `gpu.launch` whose blocks share the tiles of its parallel
-    loops. A long reduction with few such tiles is split over more blocks, and a
-    second kernel combines their results. An op inside a kernel becomes loops
-    over tiles in place. One with no parallel form moves into a kernel of one
-    thread, with a remark.
+    Each [fusion group](schedules.md#groups) becomes a `gpu.launch` whose blocks
+    share the tiles of its parallel loops. Where the best tile depends on sizes
+    that are not known, there are two, and the host picks one. A long reduction
+    with few tiles is split over more blocks, and a second kernel combines their
+    results. An op inside a kernel becomes loops over tiles in place. One with no
+    parallel form moves into a kernel of one thread, with a remark.
   }];
+  let options = [
+    Option<"chip", "chip", "std::string", "\"sm_80\"", "sm_80 or sm_90a">
+  ];
   let dependentDialects = ["::mlir::affine::AffineDialect",
                            "::mlir::arith::ArithDialect",
                            "::mlir::gpu::GPUDialect",
@@ -56,6 +60,19 @@ def PrepareForNVVMPass : Mask_Pass<"mask-prepare-for-nvvm", "::mlir::ModuleOp"> 
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::scf::SCFDialect"];
+}
+
+def QueueOnStreamPass : Mask_Pass<"mask-queue-on-stream", "::mlir::ModuleOp"> {
+  let summary = "Queue all of a function's work for the GPU on one stream";
+  let description = [{
+    Runs after `gpu-kernel-outlining`. The host then waits only before it reads
+    what the device has sent, before a call that may touch memory, and at the
+    return. A constant is copied to the device once, and stays there. The result
+    needs Mask's [runtime](gpu-runtime.md).
+  }];
+  let dependentDialects = ["::mlir::gpu::GPUDialect",
+                           "::mlir::LLVM::LLVMDialect",
+                           "::mlir::memref::MemRefDialect"];
 }
 
 def FinalizeNVVMPass : Mask_Pass<"mask-finalize-nvvm", "::mlir::ModuleOp"> {

@@ -52,7 +52,7 @@ def PrepareForLLVMPass : Mask_Pass<"mask-prepare-for-llvm"> {
     of any size. Makes a vector of `i1` take a byte an element in a memref of
     `i1`, as its scalars do. Widens a masked access until SVE can predicate it,
     or AVX-512 has an instruction for it. Tells LLVM not to unroll vector loops
-    again.
+    again. Keeps a large workspace from one call to the next.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "LLVM::LLVMDialect", "vector::VectorDialect"

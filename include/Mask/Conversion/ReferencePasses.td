@@ -43,6 +43,7 @@ def ConvertMaskToLoopsPass : Mask_Pass<"convert-mask-to-loops", "::mlir::ModuleO
     comes from `memref.alloc`; `mask-reference-deallocate` frees it.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::cf::ControlFlowDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect",
                            "::mlir::tensor::TensorDialect",

@@ -141,9 +141,9 @@ def Mask_StoreOp : Mask_WriteOp<"store", [Mask_AccessOpInterface]> {
 def Mask_GatherOp : Mask_ReadOp<"gather"> {
   let summary = "Read each element of a tile at its own index";
   let description = [{
-    Takes one index for each dimension of `source`: a tile of the result's
-    capacity with integer or index elements, or one `index` that all lanes
-    share. At least one is a tile. Indices are signed.
+    Takes one index for each dimension of `source`: a tile with integer or index
+    elements, or one `index` that all lanes share. At least one is a tile, and all
+    tiles have one capacity. Indices are signed.
 
     The valid shape is the intersection of those of the index tiles and the
     extra mask. A valid element is the `else` value (zero by default) if its
@@ -151,6 +151,13 @@ def Mask_GatherOp : Mask_ReadOp<"gather"> {
     Behavior is undefined if those are out of range, which
     `--generate-runtime-verification` reports. The indices of an invalid or
     masked-off lane are never used.
+
+    If the result has more dimensions than the index tiles, the op gathers whole
+    rows. The tiles span its leading dimensions. The others run along the trailing
+    dimensions of `source`, from their scalar indices on, and end where those do.
+
+    `source` may be a tile. An element outside its valid shape then reads as the
+    `else` value, and nothing is undefined.
 
     ```mlir
     // %x = [10, 20, 30], %i = [2, 0, 2, ?] gives [30, 10, 30, ?].
@@ -160,9 +167,17 @@ def Mask_GatherOp : Mask_ReadOp<"gather"> {
           : memref<?xf32>[!mask.tile<4xi32>] -> !mask.tile<4xf32>
       return %t : !mask.tile<4xf32>
     }
+
+    // %x = [[1, 2], [3, 4]], %i = [1, 1], %j = 0 gives [[3, 4, ?], [3, 4, ?]].
+    func.func @rows(%x: memref<?x?xf32>, %i: !mask.tile<2xi32>, %j: index)
+        -> !mask.tile<2x3xf32> {
+      %t = mask.gather %x[%i, %j]
+          : memref<?x?xf32>[!mask.tile<2xi32>, index] -> !mask.tile<2x3xf32>
+      return %t : !mask.tile<2x3xf32>
+    }
     ```
   }];
-  let arguments = (ins Mask_Memory:$source,
+  let arguments = (ins AnyTypeOf<[Mask_Memory, Mask_Tile]>:$source,
                        Variadic<AnyTypeOf<[Mask_Tile, Index]>>:$indices,
                        Optional<Mask_Tile>:$mask,
                        Optional<Mask_Scalar>:$else_value,
@@ -180,9 +195,9 @@ def Mask_ScatterOp : Mask_WriteOp<"scatter"> {
   let summary = "Write each element of a tile at its own index";
   let description = [{
     Writes the lanes that are valid in `value`, in every index tile and in the
-    extra mask, and whose mask is true. Indices are as on `mask.gather`, and
-    behavior is undefined if those of such a lane are out of range. If several
-    lanes name one element, it gets the value of any one of them.
+    extra mask, and whose mask is true. Indices are as on `mask.gather`, whole
+    rows included, and behavior is undefined if those of such a lane are out of
+    range. If several lanes name one element, it gets the value of any one of them.
 
     On a tensor the op returns the updated tensor.
 

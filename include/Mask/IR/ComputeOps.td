@@ -5,12 +5,14 @@
 
 include "Mask/IR/MaskBase.td"
 include "Mask/IR/MaskInterfaces.td"
+include "mlir/IR/SymbolInterfaces.td"
 
 // An op with a scalar region, which getBody() returns.
 class Mask_RegionOp<string mnemonic, list<Trait> traits = []>
     : Mask_Op<mnemonic, traits # [
         NoMemoryEffect, SingleBlock,
-        DeclareOpInterfaceMethods<ConditionallySpeculatable>]> {
+        DeclareOpInterfaceMethods<ConditionallySpeculatable>,
+        DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let regions = (region SizedRegion<1>:$region);
   let hasCustomAssemblyFormat = 1;
   let hasVerifier = 1;
@@ -26,6 +28,13 @@ class Mask_RegionOp<string mnemonic, list<Trait> traits = []>
 def Mask_MapOp : Mask_RegionOp<"map"> {
   let summary = "Apply a scalar region to each valid element";
   let description = [{
+    Syntax:
+
+    ```
+    operation ::= `mask.map` (`{` op-name attr-dict `}`)? $inputs attr-dict
+                  `:` type($inputs) (`->` type($results))? (`(` arguments `)` $region)?
+    ```
+
     Takes one or more tiles of one capacity. The region has one argument for
     each input and yields one scalar for each result. It runs for the lanes
     that are valid in all inputs, which are the valid lanes of the results. An
@@ -33,7 +42,9 @@ def Mask_MapOp : Mask_RegionOp<"map"> {
     arm that is not taken.
 
     The ops in the region work on scalars and have no memory effects. They may
-    use scalars from outside.
+    use scalars from outside, and call a function of one block for which the same
+    holds and that is not recursive. Such a call stays in vectors, and so does an
+    `scf.for` whose bounds are the same in all lanes.
 
     A region of one op on the arguments in order has a short form. One type
     stands for all inputs if they agree, and the result type is left out if it
@@ -65,6 +76,15 @@ def Mask_ReduceOp : Mask_RegionOp<"reduce", [
     AttrSizedOperandSegments, Mask_MaskableOpInterface]> {
   let summary = "Combine the valid elements along some dimensions";
   let description = [{
+    Syntax:
+
+    ```
+    operation ::= `mask.reduce` (`{` op-name attr-dict `}`)? $inputs `into` $inits
+                  `over` $dimensions (`where` $mask)? (`mask_dims` $mask_dims)?
+                  `ordered`? `associative`? attr-dict
+                  `:` type($inputs) (`->` type($results))? (`(` arguments `)` $region)?
+    ```
+
     Takes `n` tiles of one capacity and `n` initial values. `dimensions` lists,
     in increasing order, those that are reduced. An initial value and its result
     are tiles of the kept dimensions, or scalars if none is kept.
@@ -131,6 +151,14 @@ def Mask_ReduceOp : Mask_RegionOp<"reduce", [
 def Mask_ScanOp : Mask_RegionOp<"scan", [SameVariadicOperandSize]> {
   let summary = "Running combination along one dimension";
   let description = [{
+    Syntax:
+
+    ```
+    operation ::= `mask.scan` (`{` op-name attr-dict `}`)? $inputs `into` $inits
+                  `over` `[` $dimension `]` `reverse`? `ordered`? `associative`? attr-dict
+                  `:` type($inputs) (`->` type($carries))? (`(` arguments `)` $region)?
+    ```
+
     Like `mask.reduce` over the one `dimension`, without an extra mask. The
     first `n` results are tiles of the inputs' capacity that hold the
     accumulators after each element. The last `n` are the carries: what
@@ -138,7 +166,9 @@ def Mask_ScanOp : Mask_RegionOp<"scan", [SameVariadicOperandSize]> {
 
     All results have the intersection of the valid shapes of the inputs and,
     along the kept dimensions, the initial values. Unless the op is `ordered`,
-    a known or `associative` combiner may be regrouped.
+    a known or `associative` combiner may be regrouped. It is never reordered, so
+    here it need not be commutative. With `reverse`, the scan starts at the last
+    valid element.
 
     Types after `->` are those of the carries. They are written only if their
     elements differ from those of the inputs.
@@ -155,8 +185,11 @@ def Mask_ScanOp : Mask_RegionOp<"scan", [SameVariadicOperandSize]> {
   }];
   let arguments = (ins Variadic<Mask_Tile>:$inputs,
                        Variadic<Mask_TileOrScalar>:$inits, I64Attr:$dimension,
-                       UnitAttr:$ordered, UnitAttr:$associative);
+                       UnitAttr:$ordered, UnitAttr:$associative,
+                       UnitAttr:$reverse);
   let results = (outs Variadic<Mask_TileOrScalar>:$results);
+  // Version 1 of the bytecode has no `reverse`.
+  let useCustomPropertiesEncoding = 1;
   let builders = [OpBuilder<(ins "ValueRange":$inputs, "ValueRange":$inits,
       "int64_t":$dimension,
       "function_ref<void(OpBuilder &, Location, ValueRange)>":$body)>];

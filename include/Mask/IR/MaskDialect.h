@@ -25,7 +25,8 @@ inline constexpr StringLiteral kTileSizesAttr = "mask.tile_sizes";
 inline constexpr StringLiteral kAssociativeAttr = "mask.associative";
 /// On a linalg op: its reductions run in the order of its loops.
 inline constexpr StringLiteral kOrderedAttr = "mask.ordered";
-/// On an `scf.for`: no iteration touches memory that another one writes.
+/// On an `scf.for`: no iteration touches memory that another one writes, unless
+/// both do so by atomic ops.
 inline constexpr StringLiteral kIndependentAttr = "mask.independent";
 /// On a memref argument: if it is written, it overlaps no other argument.
 inline constexpr StringLiteral kDistinctAttr = "mask.distinct";

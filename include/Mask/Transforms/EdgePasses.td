@@ -14,6 +14,25 @@ def PrintExtentsPass : Mask_Pass<"mask-print-extents", "::mlir::ModuleOp"> {
   }];
 }
 
+def ExposeEdgesPass : Mask_Pass<"mask-expose-edges"> {
+  let summary = "Give full tiles a way without masks where no plain loop walks them";
+  let description = [{
+    An `scf.forall` or `scf.parallel` whose index is the offset of a tile becomes
+    `scf.for` loops, which the strategies then treat. Where an offset or a size is
+    anything else than a loop's index or what is left of it, the ops get a second
+    version for full tiles, behind a test that stands as far out as it can.
+  }];
+  let options = [
+    Option<"strategy", "strategy", "std::string", "\"auto\"",
+           "Under `mask`, there is no second version">,
+    Option<"keepGrids", "keep-grids", "bool", "false",
+           "Keep a parallel loop of several dimensions, for threads to share">
+  ];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
 def ResolveBoundsPass : Mask_Pass<"mask-resolve-bounds"> {
   let summary = "State the bounds of each load and store in its sizes";
   let description = [{
@@ -32,7 +51,8 @@ def HoistAccumulatorsPass : Mask_Pass<"mask-hoist-accumulators"> {
     Where a loop carries the result of a `mask.reduce` that may be reordered
     and that combines lanes, the loop carries a whole tile of partial results
     instead. They start at the neutral value, and meet the initial value after
-    the loop.
+    the loop. If the combiner has no such value, one more tile says which lanes
+    hold a result.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
 }

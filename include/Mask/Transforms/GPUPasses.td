@@ -34,4 +34,16 @@ def FormKernelsPass : Mask_Pass<"mask-form-kernels", "::mlir::ModuleOp"> {
                            "::mlir::scf::SCFDialect"];
 }
 
+def ShareDeviceMemoryPass : Mask_Pass<"mask-share-device-memory", "::mlir::ModuleOp"> {
+  let summary = "Lay the temporaries of a GPU out in one workspace";
+  let description = [{
+    Runs once the kernels are formed. Erases a `gpu.alloc` that fusion has left
+    unused, and moves one that only one of two versions uses into that. The
+    others of a block become views of one allocation, in which those whose lives
+    do not overlap share a place.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
 #endif // MASK_TRANSFORMS_GPUPASSES_TD

@@ -22,6 +22,22 @@ def LowerGlobalsPass : Mask_LinalgPass<"mask-lower-globals", "::mlir::ModuleOp">
   }];
 }
 
+def InlineBodyCallsPass : Mask_Pass<"mask-inline-body-calls", "::mlir::ModuleOp"> {
+  let summary = "Inline the calls in the regions of tile ops";
+  let description = [{
+    A region can then run on vectors, and a combiner in a callee is recognized.
+  }];
+}
+
+def WarnShortTilesPass : Mask_Pass<"mask-warn-short-tiles"> {
+  let summary = "Warn of an accumulator that a short tile would cut";
+  let description = [{
+    A `mask.map` gives the intersection of its inputs. If a loop carries its
+    result, and another input is loaded at a place or with a size that changes
+    from trip to trip, the last trip drops the lanes of all earlier ones.
+  }];
+}
+
 def ExpandRoundingModesPass : Mask_LinalgPass<"mask-expand-rounding-modes"> {
   let summary = "Express the rounding modes of `arith.truncf` in plain ops";
   let description = [{

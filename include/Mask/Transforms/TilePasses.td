@@ -10,6 +10,78 @@ def MaxVectorsOption : Option<"maxVectors", "max-vectors", "unsigned", "32",
     "counted at 32 bits an element, or is a matrix of a contraction that "
     "multiplies more">;
 
+class Mask_TilePass<string name, string anchor = "">
+    : Mask_Pass<name, anchor> {
+  let dependentDialects = [
+    "::mlir::arith::ArithDialect", "::mlir::cf::ControlFlowDialect",
+    "::mlir::func::FuncDialect", "::mlir::gpu::GPUDialect",
+    "::mlir::linalg::LinalgDialect", "::mlir::memref::MemRefDialect",
+    "::mlir::scf::SCFDialect", "::mlir::tensor::TensorDialect",
+    "::mlir::vector::VectorDialect"
+  ];
+}
+
+def ForGPUOption : Option<"forGPU", "for-gpu", "bool", "false",
+    "The ops will run in a kernel of a GPU">;
+
+def ExpandMovesPass : Mask_TilePass<"mask-expand-moves"> {
+  let summary = "Express slices, joins, flips, prints and assertions in basic ops";
+  let description = [{
+    `mask.slice`, `mask.concat`, `mask.flip`, a reverse scan and a gather from a
+    tile go through a `memref.alloca`. A slice that only drops or repeats unit
+    dimensions needs none, if a broadcast or an `iota` made them. An access to
+    whole rows gets an index for each element. `mask.print` and `mask.assert`
+    become upstream's ops.
+  }];
+  let options = [ForGPUOption];
+}
+
+def FindExtentsPass : Mask_TilePass<"mask-find-extents"> {
+  let summary = "Find the boxes among gathers and the extents among masks";
+  let description = [{
+    A gather or scatter on a memref whose indices are linear in the lanes becomes
+    a load or store, through a strided view if need be. A mask or a condition in a
+    map that selects a box at the origin becomes sizes, and the value of the other
+    lanes is kept only where something reads it. A linalg op whose body only acts
+    below a bound of a loop gets shorter operands. A remark names each access that
+    stays a gather or a scatter.
+
+    Where the indices might wrap, the original ops stay too, behind a test.
+  }];
+  let options = [
+    Option<"versions", "versions", "bool", "true",
+           "Also rewrite what needs a test at run time">,
+    ForGPUOption
+  ];
+}
+
+def LowerAtomicsPass : Mask_TilePass<"mask-lower-atomics"> {
+  let summary = "Turn atomic ops into plain updates, or into locked ones";
+  let description = [{
+    An op that no other trip of a parallel loop can run beside becomes a load and
+    a store, or a scalar loop of them. Any other becomes a loop of
+    `memref.atomic_rmw`. For a GPU, each becomes a `mask.atomic_scatter`.
+  }];
+  let options = [
+    Option<"oneThread", "one-thread", "bool", "false",
+           "Make the parallel loops around atomic ops sequential">,
+    ForGPUOption
+  ];
+}
+
+def MergeTileLoopsPass
+    : Mask_TilePass<"mask-merge-tile-loops", "::mlir::ModuleOp"> {
+  let summary = "Turn loops that only walk over large tiles into linalg ops";
+  let description = [{
+    Takes a nest of loops that step through arrays a tile or a row at a time, and
+    that holds a reduction or a contraction of large tiles. Each of those and each
+    store becomes one linalg op on the whole arrays, so the block sizes no longer
+    matter. The nest stays too, behind a test, for arrays that overlap or whose
+    sizes differ.
+  }];
+  let options = [MaxVectorsOption];
+}
+
 def SpillTilesPass : Mask_Pass<"mask-spill-tiles", "::mlir::ModuleOp"> {
   let summary = "Pass large tiles through control flow in buffers";
   let description = [{
@@ -34,7 +106,7 @@ def LowerBuffersPass : Mask_Pass<"mask-lower-buffers"> {
                            "::mlir::memref::MemRefDialect"];
 }
 
-def SplitTilesPass : Mask_Pass<"mask-split-tiles", "::mlir::ModuleOp"> {
+def SplitTilesPass : Mask_TilePass<"mask-split-tiles", "::mlir::ModuleOp"> {
   let summary = "Turn ops on large tiles into fused loops";
   let description = [{
     Each chain of ops on large tiles becomes one `linalg.generic` over its valid
@@ -43,14 +115,11 @@ def SplitTilesPass : Mask_Pass<"mask-split-tiles", "::mlir::ModuleOp"> {
     store that may overlap the loads that feed it. A value with several readers
     goes to a `memref.alloca`.
 
-    Run `mask-spill-tiles` and `mask-lower-buffers` first: a large tile that
-    crosses control flow, or that is read from a buffer or tensor, stays whole.
+    Run `mask-expand-moves`, `mask-lower-atomics`, `mask-spill-tiles` and
+    `mask-lower-buffers` first: a large tile of the ops that they remove, or one
+    that crosses control flow or is read from a tensor, stays whole.
   }];
   let options = [MaxVectorsOption];
-  let dependentDialects = ["::mlir::arith::ArithDialect",
-                           "::mlir::linalg::LinalgDialect",
-                           "::mlir::memref::MemRefDialect",
-                           "::mlir::scf::SCFDialect"];
 }
 
 def PlaceStoragePass : Mask_Pass<"mask-place-storage"> {

@@ -3,9 +3,11 @@
 
 #include "Lowering.h"
 
+#include "Analysis/Consecutive.h"
 #include "Analysis/Domain.h"
 #include "Target/Thresholds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -305,7 +307,47 @@ static Value locate(Lowering &b, Memory &memory, ValueRange indices,
   return position;
 }
 
+/// Where the first lane of a row is.
+static Value locateRow(Lowering &b, Memory &memory, ValueRange indices,
+                       int64_t row) {
+  return memory.locate(llvm::map_to_vector(indices, [&](Value index) {
+    if (!isa<TileType>(index.getType()))
+      return index;
+    return getValueOrCreateCastToIndexLike(
+        b, b.getLoc(), b.getIndexType(),
+        b.extract(b.getUnrolled(index).at(row, 0), 0));
+  }));
+}
+
+static void gatherRows(Lowering &b, GatherOp op, Memory &memory) {
+  Box box = b.getDomain(op);
+  int64_t lanes = chooseLanes(b, op, box.extents.back().max);
+  Unrolled unrolled = b.makeUnrolled(box, op.getType().getElementType(), lanes);
+  std::optional<Unrolled> extra = b.getExtraMask(op, box, lanes);
+  unrolled.forEachLive([&](int64_t row, int64_t column) {
+    Value position =
+        b.add(locateRow(b, memory, op.getIndices(), row), column * lanes);
+    Length count = b.countFrom(column * lanes, lanes, box.extents.back());
+    Value &vector = unrolled.at(row, column);
+    vector = b.guard(b.isRowValid(box, row), vector, [&] {
+      return SmallVector<Value>{
+          extra ? memory.loadMasked(
+                      position,
+                      b.both(b.maskFirst(count, lanes), extra->at(row, column)),
+                      lanes)
+                : memory.loadFirst(position, count, lanes)};
+    })[0];
+    if (extra && op.getElseValue())
+      vector = b.select(extra->at(row, column), vector,
+                        b.splat(op.getElseValue(), lanes));
+  });
+  b.define(op, unrolled);
+}
+
 void mask::lower(Lowering &b, GatherOp op) {
+  Memory memory = b.getMemory(op, op.getSource());
+  if (movesRows(op) && memory.hasVectorLayout())
+    return gatherRows(b, op, memory);
   Box box = b.getDomain(op);
   Type element = op.getType().getElementType();
   int64_t count = box.extents.back().max;
@@ -314,7 +356,6 @@ void mask::lower(Lowering &b, GatherOp op) {
   Unrolled unrolled = b.makeUnrolled(box, element, lanes);
   Unrolled distances = b.makeUnrolled(box, b.getIndexType(), lanes);
   std::optional<Unrolled> extra = b.getExtraMask(op, box, lanes);
-  Memory memory = b.getMemory(op, op.getSource());
   Value position = locate(b, memory, op.getIndices(), distances);
   unrolled.forEachLive([&](int64_t row, int64_t column) {
     Value &vector = unrolled.at(row, column);
@@ -331,10 +372,22 @@ void mask::lower(Lowering &b, GatherOp op) {
 void mask::lower(Lowering &b, ScatterOp op) {
   Box box = b.getDomain(op);
   Unrolled unrolled = getStoredGrid(b, op.getValue(), box);
-  Unrolled distances =
-      b.makeUnrolled(box, b.getIndexType(), unrolled.getLanes());
-  std::optional<Unrolled> extra = b.getExtraMask(op, box, unrolled.getLanes());
+  int64_t lanes = unrolled.getLanes();
+  std::optional<Unrolled> extra = b.getExtraMask(op, box, lanes);
   Memory memory = b.getMemory(op, op.getDest());
+  if (movesRows(op) && memory.hasVectorLayout())
+    return forEachValidRow(b, unrolled, [&](int64_t row, int64_t column) {
+      Value position =
+          b.add(locateRow(b, memory, op.getIndices(), row), column * lanes);
+      Length count = b.countFrom(column * lanes, lanes, box.extents.back());
+      if (extra)
+        memory.storeMasked(
+            position, b.both(b.maskFirst(count, lanes), extra->at(row, column)),
+            unrolled.at(row, column));
+      else
+        memory.storeFirst({position}, count, {unrolled.at(row, column)});
+    });
+  Unrolled distances = b.makeUnrolled(box, b.getIndexType(), lanes);
   Value position = locate(b, memory, op.getIndices(), distances);
   forEachValidRow(b, unrolled, [&](int64_t row, int64_t column) {
     storeLaneByLane(b, memory, unrolled, extra, row, column, [&](int64_t lane) {

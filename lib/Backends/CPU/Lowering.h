@@ -75,6 +75,9 @@ void lower(Lowering &b, StoreOp op);
 void lower(Lowering &b, GatherOp op);
 void lower(Lowering &b, ScatterOp op);
 
+/// Lowers a scan of a single row that may be regrouped, if it is one.
+bool lowerAlongLanes(Lowering &b, ScanOp op);
+
 void lower(Lowering &b, ReduceOp op);
 void lower(Lowering &b, ScanOp op);
 void lower(Lowering &b, ContractOp op);

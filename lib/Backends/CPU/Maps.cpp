@@ -3,6 +3,7 @@
 #include "Lowering.h"
 
 #include "Support/VectorizeRegion.h"
+#include "Target/Thresholds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -69,7 +70,11 @@ void mask::lower(Lowering &b, MapOp op) {
   if (op->getNumResults() == 0)
     return;
   Box domain = b.getDomain(op);
-  int64_t lanes = getMapLanes(b, op, domain.extents.back().max);
+  int64_t count = domain.extents.back().max;
+  int64_t lanes = getMapLanes(b, op, count);
+  if (holdsLoop(*op.getBody()) && hasVectorForm(*op.getBody()))
+    lanes = std::min<int64_t>(kVectorsInLoop * lanes,
+                              llvm::bit_ceil<uint64_t>(count));
   SmallVector<Unrolled> inputs;
   for (Value input : op.getInputs())
     inputs.push_back(b.rechunk(b.getUnrolled(input), lanes));

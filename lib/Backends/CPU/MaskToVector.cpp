@@ -4,6 +4,7 @@
 
 #include "Lowering.h"
 
+#include "Analysis/Domain.h"
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Transforms/Edge.h"
 #include "Support/SplitTypes.h"
@@ -30,6 +31,8 @@ static bool isMaskOp(Operation *op) {
 }
 
 static LogicalResult checkLowerable(Operation *op) {
+  if (isMove(op))
+    return op->emitOpError("must be expanded before the tiles are lowered");
   SmallVector<Type> types(op->getOperandTypes());
   llvm::append_range(types, op->getResultTypes());
   for (Type type : types) {

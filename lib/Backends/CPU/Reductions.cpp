@@ -299,6 +299,7 @@ void mask::lower(Lowering &b, ReduceOp op) {
   if (!op.isReorderable() || mayTrap(op))
     return defineAll(b, op.getResults(), foldInOrder(b, fold));
 
+  allowWrapping(op.getRegion());
   Box domain = b.getDomain(op);
   int64_t lanes =
       b.getLanes(getElement(op.getInputs()[0]), domain.extents.back().max);
@@ -314,6 +315,8 @@ void mask::lower(Lowering &b, ReduceOp op) {
 }
 
 void mask::lower(Lowering &b, ScanOp op) {
+  if (lowerAlongLanes(b, op))
+    return;
   SmallVector<Unrolled> prefixes;
   defineAll(
       b, op.getCarries(),

@@ -2,6 +2,7 @@
 // leaves casts between memref types that cancel once both are descriptors.
 
 #include "Hide.h"
+#include "KeepWorkspace.h"
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Target/Target.h"
 #include "Target/Thresholds.h"
@@ -199,6 +200,8 @@ struct PrepareForLLVM : impl::PrepareForLLVMPassBase<PrepareForLLVM> {
     FailureOr<Target> target = Target::get(getOperation());
     if (failed(target))
       return signalPassFailure();
+    if (auto module = dyn_cast<ModuleOp>(getOperation()))
+      keepWorkspaces(module);
     WideMasks masks;
     getOperation()->walk([&](Operation *op) {
       llvm::TypeSwitch<Operation *>(op)

@@ -23,7 +23,7 @@ namespace mlir::mask {
 using expr::Emitter;
 using expr::Expr;
 
-static int64_t countLanes(Value value) {
+static int64_t countElements(Value value) {
   auto vector = dyn_cast<VectorType>(value.getType());
   return vector ? vector.getNumElements() : 1;
 }
@@ -39,7 +39,7 @@ public:
           if (!chain.isInput(use))
             continue;
           inputs.insert(&use);
-          lanes = std::max(lanes, countLanes(use.get()));
+          lanes = std::max(lanes, countElements(use.get()));
         }
       });
   }
@@ -138,7 +138,7 @@ private:
       return vector::BroadcastOp::create(
           b, VectorType::get(lanes, term.getType()), term);
     auto order = llvm::map_to_vector(
-        llvm::seq(lanes), [&](int64_t i) { return i % countLanes(term); });
+        llvm::seq(lanes), [&](int64_t i) { return i % countElements(term); });
     return b.createOrFold<vector::ShuffleOp>(term, term, order);
   }
 

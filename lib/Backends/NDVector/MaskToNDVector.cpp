@@ -4,9 +4,11 @@
 
 #include "VectorBuilder.h"
 
+#include "Analysis/Domain.h"
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Target/Target.h"
 #include "Mask/Transforms/Passes.h"
+#include "Support/Atomics.h"
 #include "Support/RegisterTile.h"
 #include "Support/SplitTypes.h"
 #include "Target/Thresholds.h"
@@ -76,7 +78,7 @@ struct LowerToVectors : ConversionPattern {
   matchAndRewrite(Operation *op, ArrayRef<ValueRange> operands,
                   ConversionPatternRewriter &rewriter) const override {
     auto access = dyn_cast<AccessOpInterface>(op);
-    if ((access && !access.getInBounds()) ||
+    if ((access && !access.getInBounds()) || isMove(op) ||
         llvm::any_of(op->getOperandTypes(), llvm::IsaPred<BufferType>) ||
         (isa<InnerTiledOp>(op) && !isa<TileType>(op->getResult(0).getType())))
       return rewriter.notifyMatchFailure(op, "the op has not been prepared");
@@ -109,9 +111,11 @@ void mask::populateNDVectorPatterns(const NDVectorTypeConverter &converter,
 
 void mask::addNDVectorPreparation(OpPassManager &pm) {
   pm.addPass(createExpandRoundingModesPass());
+  pm.addPass(createExpandMovesPass());
   pm.addPass(createLowerInnerTiledPass({/*keepIntrinsics=*/true}));
   pm.addPass(createWidenAccumulatorsPass());
   pm.addPass(createLowerBuffersPass());
+  pm.addPass(createLowerAtomicsPass());
   PlaceStoragePassOptions storage;
   storage.hoistOnly = true;
   pm.addPass(createPlaceStoragePass(storage));
@@ -153,11 +157,12 @@ mask::applyNDVectorConversion(Operation *root,
     return failure();
   // Only Mask's own back ends read these.
   root->walk([](Operation *op) {
-    for (StringRef name : {kStrategyAttr, kNonPositiveAttr})
+    for (StringRef name : {kStrategyAttr, kNonPositiveAttr, kAmongTripsAttr})
       op->removeDiscardableAttr(name);
   });
   // Most extents are never asked for.
   IRRewriter rewriter(root->getContext());
+  (void)eraseUnreachableBlocks(rewriter, root->getRegions());
   (void)runRegionDCE(rewriter, root->getRegions());
   return success();
 }

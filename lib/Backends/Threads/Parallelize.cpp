@@ -4,6 +4,7 @@
 
 #include "Mask/IR/MaskDialect.h"
 #include "Mask/Transforms/Passes.h"
+#include "Support/Atomics.h"
 #include "Target/Thresholds.h"
 #include "WorkEstimate.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -139,6 +140,15 @@ static void parallelize(LoopLikeOpInterface loop, const Target &target,
   b.setInsertionPointToStart(choice.thenBlock());
   createSharedCopy(b, nest, scratch, threads);
   loop->moveBefore(choice.elseYield());
+  // Nothing runs beside this copy.
+  loop->walk([&](memref::AtomicRMWOp op) {
+    if (!op->hasAttr(kAmongTripsAttr))
+      return;
+    b.setInsertionPoint(op);
+    op.replaceAllUsesWith(updateAlone(b, op.getKind(), op.getValue(),
+                                      op.getMemref(), op.getIndices()));
+    op.erase();
+  });
 }
 
 namespace {

@@ -7,10 +7,6 @@
 using namespace mlir;
 using namespace mlir::mask;
 
-constexpr int64_t kWarp = 32;
-/// A tensor core takes this much depth at a time.
-constexpr int64_t kDepthStep = 16;
-
 /// The innermost loop that is `wanted`, of those that may run more than once.
 static std::optional<unsigned> findLoop(const Statement &statement,
                                         function_ref<bool(unsigned)> wanted) {
@@ -37,14 +33,16 @@ static double getCost(const Statement &statement, unsigned loop) {
                     std::clamp<int64_t>(statement.limits[loop], 1, kWarp));
 }
 
-static std::optional<BlockSchedule> scheduleLanes(const Statement &statement) {
+using Schedules = SmallVector<BlockSchedule, 2>;
+
+static Schedules scheduleLanes(const Statement &statement) {
   std::optional<unsigned> lane;
   for (unsigned loop : llvm::seq(statement.getNumLoops()))
     if ((!statement.isReduced(loop) || statement.isReorderable()) &&
         (!lane || getCost(statement, loop) <= getCost(statement, *lane)))
       lane = loop;
   if (!lane)
-    return std::nullopt;
+    return {};
 
   auto isRow = [&](unsigned loop) {
     return loop != *lane && !statement.isReduced(loop);
@@ -56,14 +54,26 @@ static std::optional<BlockSchedule> scheduleLanes(const Statement &statement) {
            });
   });
   std::optional<unsigned> row = across ? across : findLoop(statement, isRow);
-  int64_t lanes = across ? kWarp : kWarpElements;
-  Schedule schedule =
-      getPlainSchedule(statement, *lane, row ? lanes : kBlockElements);
-  if (row)
-    schedule.tile(statement, *row,
-                  kBlockElements / static_cast<int64_t>(llvm::PowerOf2Ceil(
-                                       schedule.steps[*lane])));
-  return BlockSchedule{schedule};
+  int64_t elements =
+      statement.isReduced(*lane) ? kRowBlockElements : kBlockElements;
+  auto make = [&](int64_t lanes) {
+    BlockSchedule schedule{getPlainSchedule(statement, *lane, lanes)};
+    if (row)
+      schedule.tile(statement, *row,
+                    elements / static_cast<int64_t>(
+                                   llvm::PowerOf2Ceil(schedule.steps[*lane])));
+    return schedule;
+  };
+  if (across)
+    return {make(kWarp)};
+  if (!row)
+    return {make(elements)};
+  if (statement.limits[*lane] <= kLongRowLanes ||
+      ShapedType::isStatic(statement.op.getStaticLoopRanges()[*lane]))
+    return {make(kLongRowLanes)};
+  Schedules schedules{make(kShortRowLanes), make(kLongRowLanes)};
+  schedules[0].longestLanes = 2 * kShortRowLanes;
+  return schedules;
 }
 
 /// The operand that `factor` loads, if its subscripts are linear.
@@ -80,16 +90,16 @@ static Value matchLoad(const Statement &statement, Value factor) {
   return load->first;
 }
 
-static std::optional<BlockSchedule>
-scheduleContraction(const Statement &statement) {
+static Schedules scheduleContraction(const Statement &statement,
+                                     const Chip &chip) {
   const Output &output = statement.outputs[0];
   Operation *product = statement.getSummedProduct();
   if (!product || output.next.getType().isIndex())
-    return std::nullopt;
+    return {};
   Value lhs = matchLoad(statement, product->getOperand(0));
   Value rhs = matchLoad(statement, product->getOperand(1));
   if (!lhs || !rhs)
-    return std::nullopt;
+    return {};
   auto find = [&](bool inLhs, bool inRhs) {
     return findLoop(statement, [&](unsigned loop) {
       return statement.varies(lhs, loop) == inLhs &&
@@ -101,22 +111,51 @@ scheduleContraction(const Statement &statement) {
   std::optional<unsigned> lane = find(false, true);
   std::optional<unsigned> depth = find(true, true);
   if (!row || !lane || !depth)
-    return std::nullopt;
+    return {};
   if (statement.getStride(output, *row) == 1)
     std::swap(row, lane);
 
-  Schedule schedule = getPlainSchedule(statement, *lane, kContractionSide);
+  bool usesTensorCores = isa<Float16Type, BFloat16Type>(lhs.getType()) &&
+                         rhs.getType() == lhs.getType() &&
+                         output.next.getType().isF32();
   int64_t bits = std::max(lhs.getType().getIntOrFloatBitWidth(), 8U);
-  schedule.tile(statement, *depth,
-                std::max(kDepthBytes * 8 / bits, kDepthStep));
-  if (bits == 16)
-    schedule.steps[*depth] =
-        llvm::divideCeilSigned(schedule.steps[*depth], kDepthStep) * kDepthStep;
-  schedule.tile(statement, *row, kContractionSide);
-  // The loop that copies tiles ahead is the innermost.
-  llvm::erase(schedule.order, *depth);
-  schedule.order.push_back(*depth);
-  return BlockSchedule{schedule, /*isContraction=*/true};
+  auto make = [&](int64_t rows, int64_t lanes) {
+    BlockSchedule schedule{getPlainSchedule(statement, *lane, lanes),
+                           /*isContraction=*/true};
+    schedule.tile(statement, *depth,
+                  usesTensorCores ? chip.depthBytes * 8 / bits
+                                  : kPlainContractionDepth);
+    schedule.tile(statement, *row, rows);
+    // Copies and tensor cores take whole pieces, whatever the loops' limits.
+    for (unsigned loop : schedule.tiled)
+      schedule.steps[loop] =
+          static_cast<int64_t>(llvm::PowerOf2Ceil(schedule.steps[loop]));
+    if (usesTensorCores)
+      schedule.steps[*depth] =
+          std::max(schedule.steps[*depth], kTensorCoreDepth);
+    // The loop that copies tiles ahead is the innermost.
+    llvm::erase(schedule.order, *depth);
+    schedule.order.push_back(*depth);
+    return schedule;
+  };
+  BlockSchedule small = make(kContractionSide, kContractionSide);
+  // Large tiles have registers only for factors that are copied ahead.
+  auto isDense = [&](Value factor) {
+    const Access &access = statement.loads.find(factor)->second;
+    return cast<MemRefType>(access.memory.getType()).isLastDimUnitStride() &&
+           llvm::any_of(small.tiled, [&](unsigned loop) {
+             return statement.getLoop(access.indices.back()) == loop;
+           });
+  };
+  if (!isDense(lhs) || !isDense(rhs) ||
+      output.next.getType().getIntOrFloatBitWidth() > 32 ||
+      statement.limits[*row] <= kContractionSide ||
+      statement.limits[*lane] <= kContractionSide)
+    return {small};
+  BlockSchedule large = make(kLargeContractionSide,
+                             kLargeContractionSide * (usesTensorCores ? 2 : 1));
+  large.fewestTiles = kFewestLargeTiles;
+  return {large, small};
 }
 
 /// Halves the largest step that was not `given`, until the tile over `loops`
@@ -138,32 +177,35 @@ static void makeRoom(Schedule &schedule, ArrayRef<int64_t> given,
   }
 }
 
-std::optional<BlockSchedule>
-mask::chooseBlockSchedule(const Statement &statement) {
-  std::optional<BlockSchedule> schedule = scheduleContraction(statement);
-  if (!schedule)
-    schedule = scheduleLanes(statement);
-  auto given = statement.op->getAttrOfType<DenseI64ArrayAttr>(kTileSizesAttr);
-  if (!schedule || !given)
-    return schedule;
+static void applyTileSizes(const Statement &statement, BlockSchedule &schedule,
+                           DenseI64ArrayAttr given) {
   for (auto [loop, size] : llvm::enumerate(given.asArrayRef())) {
-    bool isTiled = llvm::is_contained(schedule->tiled, loop);
-    bool canTile = !schedule->isContraction &&
+    bool isTiled = llvm::is_contained(schedule.tiled, loop);
+    bool canTile = !schedule.isContraction &&
                    (!statement.isReduced(loop) || statement.isReorderable());
     if (size == 0 || (!isTiled && (size == 1 || !canTile)))
       continue;
     if (!isTiled)
-      schedule->tiled.insert(schedule->tiled.end() - 1, loop);
-    schedule->steps[loop] = size;
+      schedule.tiled.insert(schedule.tiled.end() - 1, loop);
+    schedule.steps[loop] = size;
   }
 
-  ArrayRef<unsigned> tiled = schedule->tiled;
-  if (!schedule->isContraction) {
-    makeRoom(*schedule, given, tiled, kMostBlockElements);
-    return schedule;
-  }
-  makeRoom(*schedule, given, {tiled.front(), tiled.back()}, kMostAccumulated);
-  makeRoom(*schedule, given, tiled.drop_back(), kMostBlockElements);
-  makeRoom(*schedule, given, tiled.drop_front(), kMostBlockElements);
-  return schedule;
+  ArrayRef<unsigned> tiled = schedule.tiled;
+  if (!schedule.isContraction)
+    return makeRoom(schedule, given, tiled, kMostBlockElements);
+  makeRoom(schedule, given, {tiled.front(), tiled.back()}, kMostAccumulated);
+  makeRoom(schedule, given, tiled.drop_back(), kMostBlockElements);
+  makeRoom(schedule, given, tiled.drop_front(), kMostBlockElements);
+}
+
+Schedules mask::chooseBlockSchedules(const Statement &statement,
+                                     const Chip &chip) {
+  Schedules schedules = scheduleContraction(statement, chip);
+  if (schedules.empty())
+    schedules = scheduleLanes(statement);
+  auto given = statement.op->getAttrOfType<DenseI64ArrayAttr>(kTileSizesAttr);
+  if (schedules.empty() || !given)
+    return schedules;
+  applyTileSizes(statement, schedules.back(), given);
+  return {schedules.back()};
 }

@@ -3,12 +3,16 @@
 // parallel loops are independent by linalg's own semantics, so any block may
 // take any of them.
 
+#include "AlignFactors.h"
 #include "BlockSchedule.h"
+#include "ChainKernel.h"
+#include "Products.h"
+#include "RowKernels.h"
 #include "Schedule/LoopNest.h"
 #include "Support/Launch.h"
 
 #include "Mask/Conversion/Passes.h"
-#include "Schedule/FusionPlan.h"
+#include "Schedule/RowFusion.h"
 #include "Support/Remarks.h"
 #include "Target/Thresholds.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -23,15 +27,15 @@ namespace mlir::mask {
 using namespace mlir;
 using namespace mlir::mask;
 
-static LogicalResult convert(ArrayRef<linalg::LinalgOp> ops, bool maySplit);
+static LogicalResult convert(ArrayRef<linalg::LinalgOp> ops, const Chip &chip,
+                             bool maySplit);
 
 namespace {
 class GridEmitter {
 public:
-  GridEmitter(Statement &statement, const BlockSchedule &schedule)
-      : b(statement.op.getLoc(),
-          statement.epilogue ? statement.epilogue->op : statement.op),
-        statement(statement), schedule(schedule),
+  GridEmitter(ImplicitLocOpBuilder &b, Statement &statement,
+              const BlockSchedule &schedule, const Chip &chip)
+      : b(b), statement(statement), schedule(schedule), chip(chip),
         spans(getSpans(b, statement)) {
     for (unsigned loop : schedule.order)
       (statement.isReduced(loop) ? reduced : parallel).push_back(loop);
@@ -40,9 +44,21 @@ public:
   /// For an op that is inside a kernel already.
   void emitInPlace() { emitTiles({b, statement, schedule}, parallel); }
 
+  /// Whether the schedule suits the sizes.
+  Value emitCondition() {
+    if (schedule.longestLanes > 0)
+      return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sle,
+                                           spans[schedule.getLaneLoop()].end,
+                                           index(schedule.longestLanes));
+    return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::uge,
+                                         countIterations(b, getGridLoops()),
+                                         index(schedule.fewestTiles));
+  }
+
   void emitGrid(bool maySplit) {
     const auto *split = llvm::find_if(reduced, [&](unsigned loop) {
-      return statement.limits[loop] >= 2 * getShortestPiece(loop);
+      return statement.limits[loop] >= 2 * getShortestPiece(loop) &&
+             (schedule.longestLanes == 0 || loop != schedule.getLaneLoop());
     });
     if (!maySplit || split == reduced.end() || schedule.isContraction ||
         !llvm::all_of(statement.outputs, [&](const Output &output) {
@@ -108,11 +124,7 @@ private:
         enter(indices);
       emitTiles(emitter, {});
     });
-    Attribute strategy = statement.op->getAttr(kStrategyAttr);
-    if (auto perLoop = dyn_cast_or_null<ArrayAttr>(strategy))
-      strategy = perLoop[schedule.getLaneLoop()];
-    if (strategy)
-      grid->setAttr(kStrategyAttr, strategy);
+    passStrategy(statement, schedule.getLaneLoop(), grid);
   }
 
   /// Enters `loops` one after the other, and then the reduced ones.
@@ -130,27 +142,9 @@ private:
   }
 
   void emitContraction(TileEmitter emitter) {
-    const Output &output = statement.outputs[0];
-    SmallVector<unsigned> loops = emitter.getLoops(output);
-    Part sum = output.initial
-                   ? Part{emitter.spread({output.initial, {}}, loops), loops}
-                   : emitter.load(output);
-    sum.value = addProducts(emitter, reduced, sum);
-    if (statement.epilogue)
-      emitEpilogue(emitter, sum);
-    else
-      emitter.store(output, sum);
-  }
-
-  Value addProducts(TileEmitter &emitter, ArrayRef<unsigned> loops,
-                    const Part &sum) {
-    if (!loops.empty())
-      return emitLoop(emitter, loops[0], spans[loops[0]], sum.value,
-                      [&](TileEmitter &inner, ValueRange carried) {
-                        return Values{addProducts(inner, loops.drop_front(),
-                                                  {carried[0], sum.loops})};
-                      })[0];
-    return emitter.addProducts(statement.getSummedProduct(), sum);
+    Part sum = startSum(emitter);
+    sum.value = emitProducts(emitter, reduced, spans, sum);
+    finishSum(emitter, sum);
   }
 
   /// Room for `pieces` copies of `memory`.
@@ -176,13 +170,12 @@ private:
         });
     total->setAttr(kAssociativeAttr, b.getUnitAttr());
     ops.push_back(total);
-    (void)convert(ops, /*maySplit=*/false);
+    (void)convert(ops, chip, /*maySplit=*/false);
     freeOnDevice(b, partial);
   }
 
   /// Each block reduces one piece of `loop` into a copy of the outputs that
-  /// starts at the neutral value. The statement then names those copies, and
-  /// cannot be emitted again.
+  /// starts at the neutral value.
   void emitSplit(unsigned loop, Value pieces) {
     SmallVector<Output> outputs = statement.outputs;
     for (Output &output : statement.outputs) {
@@ -207,11 +200,13 @@ private:
     });
     for (auto [output, partial] : llvm::zip(outputs, statement.outputs))
       emitTotal(output, partial.memory);
+    statement.outputs = outputs;
   }
 
-  ImplicitLocOpBuilder b;
+  ImplicitLocOpBuilder &b;
   Statement &statement;
   const BlockSchedule &schedule;
+  const Chip &chip;
   SmallVector<Span> spans;
   SmallVector<unsigned> parallel;
   SmallVector<unsigned> reduced;
@@ -220,10 +215,12 @@ private:
 
 namespace {
 struct GPURules : FusionRules {
+  explicit GPURules(const Chip &chip) : chip(chip) {}
+
   /// An op that has no parallel form gets a remark, and a kernel of one thread.
   std::unique_ptr<Statement> build(linalg::LinalgOp op) const override {
     llvm::Expected<std::unique_ptr<Statement>> statement = Statement::build(op);
-    if (statement && chooseBlockSchedule(**statement))
+    if (statement && !chooseBlockSchedules(**statement, chip).empty())
       return std::move(*statement);
     std::string reason = statement ? "its reduction must keep its order, and "
                                      "it has no parallel loop"
@@ -236,40 +233,100 @@ struct GPURules : FusionRules {
   bool takesFill(Statement &) const override { return true; }
   /// Any other reduction may be split over blocks, and none has its total.
   bool takesEpilogue(Statement &root) const override {
-    return chooseBlockSchedule(root)->isContraction;
+    return chooseBlockSchedules(root, chip)[0].isContraction;
   }
-  bool worksByRows(Statement &, unsigned) const override { return false; }
+  bool worksByRows(Statement &statement, unsigned shared) const override {
+    if (!followsRows(statement, shared) ||
+        statement.op->hasAttr(kTileSizesAttr) ||
+        statement.op->getParentOfType<gpu::LaunchOp>())
+      return false;
+    if (statement.getNumLoops() == shared)
+      return true;
+    BlockSchedule own = chooseBlockSchedules(statement, chip).back();
+    return !own.isContraction &&
+           own.getLaneLoop() == statement.getNumLoops() - 1 &&
+           hasEnoughRows(statement, shared);
+  }
 
+  const Chip &chip;
   mutable SmallVector<Operation *> sequential;
 };
 } // namespace
 
-static LogicalResult convert(const FusionGroup &group, bool maySplit) {
+/// Launches the first of `schedules` that suits the sizes.
+static void emitGrids(ImplicitLocOpBuilder &b, Statement &statement,
+                      ArrayRef<BlockSchedule> schedules, const Chip &chip,
+                      bool maySplit) {
+  GridEmitter emitter(b, statement, schedules[0], chip);
+  if (schedules.size() == 1)
+    return emitter.emitGrid(maySplit);
+  emitChoice(
+      b, emitter.emitCondition(), {},
+      [&] {
+        emitter.emitGrid(maySplit);
+        return Values();
+      },
+      [&] {
+        emitGrids(b, statement, schedules.drop_front(), chip, maySplit);
+        return Values();
+      });
+}
+
+static LogicalResult emitGroup(const FusionGroup &group, const Chip &chip,
+                               bool maySplit) {
   Statement &root = group.getRoot();
-  BlockSchedule schedule = *chooseBlockSchedule(root);
+  ImplicitLocOpBuilder b(root.op.getLoc(), group.statements.back()->op);
+  if (group.sharedLoops > 0) {
+    emitRowKernels(b, group);
+    return success();
+  }
+  SmallVector<BlockSchedule, 2> schedules = chooseBlockSchedules(root, chip);
+  const BlockSchedule &general = schedules.back();
   SmallVector<int64_t> capacity = llvm::map_to_vector(
-      schedule.tiled, [&](unsigned loop) { return schedule.steps[loop]; });
-  MLIRContext *context = root.op.getContext();
-  if (!TileType::getChecked([&] { return root.op.emitOpError(); }, context,
-                            ArrayRef(capacity), Type(IndexType::get(context))))
+      general.tiled, [&](unsigned loop) { return general.steps[loop]; });
+  if (!TileType::getChecked([&] { return root.op.emitOpError(); },
+                            b.getContext(), ArrayRef(capacity),
+                            Type(b.getIndexType())))
     return failure();
-  GridEmitter emitter(root, schedule);
-  if (root.op->getParentOfType<gpu::LaunchOp>())
-    emitter.emitInPlace();
-  else
-    emitter.emitGrid(maySplit);
-  for (Operation *op : group.getOps())
-    op->erase();
+  if (root.op->getParentOfType<gpu::LaunchOp>()) {
+    GridEmitter(b, root, general, chip).emitInPlace();
+    return success();
+  }
+  Values copies;
+  if (general.isContraction)
+    copies = alignFactors(b, root, general, [&](linalg::LinalgOp copy) {
+      (void)convert(copy, chip, /*maySplit=*/false);
+    });
+  emitGrids(b, root, schedules, chip, maySplit);
+  for (Value copy : copies)
+    freeOnDevice(b, copy);
   return success();
 }
 
 /// `ops` are in one block.
-static LogicalResult convert(ArrayRef<linalg::LinalgOp> ops, bool maySplit) {
-  GPURules rules;
+static LogicalResult convert(ArrayRef<linalg::LinalgOp> ops, const Chip &chip,
+                             bool maySplit) {
+  GPURules rules(chip);
   FusionPlan plan(ops, rules);
-  for (const FusionGroup &group : plan.getGroups())
-    if (failed(convert(group, maySplit)))
+  SmallVector<FusionGroup> chains = findChains(plan, chip);
+  DenseSet<Statement *> chained;
+  for (const FusionGroup &chain : chains)
+    chained.insert_range(chain.statements);
+  for (const FusionGroup &group : plan.getGroups()) {
+    if (chained.contains(group.statements.front()))
+      continue;
+    for (linalg::FillOp fill : group.fills)
+      fill.erase();
+    if (failed(emitGroup(group, chip, maySplit)))
       return failure();
+    for (Statement *statement : group.statements)
+      statement->op.erase();
+  }
+  for (const FusionGroup &chain : chains) {
+    emitChainKernel(chain, chip);
+    for (Operation *op : chain.getOps())
+      op->erase();
+  }
   for (Operation *op : rules.sequential)
     if (!op->getParentOfType<gpu::LaunchOp>())
       launchAlone(op, op);
@@ -279,10 +336,15 @@ static LogicalResult convert(ArrayRef<linalg::LinalgOp> ops, bool maySplit) {
 namespace {
 struct ConvertLinalgToGPU
     : mask::impl::ConvertLinalgToGPUPassBase<ConvertLinalgToGPU> {
+  using ConvertLinalgToGPUPassBase::ConvertLinalgToGPUPassBase;
+
   void runOnOperation() override {
+    FailureOr<Chip> found = findChip(getOperation().getLoc(), chip);
+    if (failed(found))
+      return signalPassFailure();
     for (SmallVector<linalg::LinalgOp> &ops : getOpsByBlock(getOperation())) {
       llvm::erase_if(ops, [](auto op) { return !op.hasPureBufferSemantics(); });
-      if (failed(convert(ops, /*maySplit=*/true)))
+      if (failed(convert(ops, *found, /*maySplit=*/true)))
         return signalPassFailure();
     }
   }

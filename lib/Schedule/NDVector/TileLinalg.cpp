@@ -49,6 +49,18 @@ static bool keepsAccessesPlain(const Statement &statement, unsigned loop,
   return true;
 }
 
+/// Whether each operand is at most a matrix in a tile that spans `loop` and the
+/// `taken` ones. A back end that unrolls takes minutes over a cube.
+static bool keepsMatrices(const Statement &statement, unsigned loop,
+                          ArrayRef<int64_t> taken) {
+  return llvm::none_of(statement.loads, [&](const auto &load) {
+    int rank = 0;
+    for (auto [other, size] : llvm::enumerate(taken))
+      rank += size > 1 && statement.varies(load.second, other);
+    return rank >= 2 && statement.varies(load.second, loop);
+  });
+}
+
 /// The size of the tile along each loop, or 0 if it does not span that loop.
 static SmallVector<int64_t> chooseSizes(const Statement &statement) {
   SmallVector<int64_t> sizes(statement.getNumLoops());
@@ -96,7 +108,9 @@ static SmallVector<int64_t> chooseSizes(const Statement &statement) {
   for (unsigned loop : open) {
     SmallVector<int64_t> &left = statement.isReduced(loop) ? reduced : parallel;
     int64_t limit = statement.limits[loop];
-    if (limit <= 1 || room <= 0 || (left.empty() && !isWhole) ||
+    if (limit <= 1 || room <= 0 ||
+        (!isWhole &&
+         (left.empty() || !keepsMatrices(statement, loop, sizes))) ||
         !keepsAccessesPlain(statement, loop, sizes))
       continue;
     --room;

@@ -10,18 +10,18 @@
 !flags = !mask.tile<128xi1>
 !full = memref<128xf32>
 
-// A run-time check of the address chooses between the block and pointers.
+// A run-time check of the address chooses the instruction.
 // CHECK-LABEL: func @checked
 //         TMA:   llvm.call @mgpuTensorMapEncodeTiled
 //       CHECK:   gpu.launch
-//       BLOCK:   arith.andi %{{.+}}, %c15
-//       BLOCK:   scf.if
+//       CHECK:   scf.if
+//     POINTER:     vector.load {{.*}} {alignment = 16 : i64}
 //       ASYNC:     nvvm.cp.async.shared.global %{{.+}}, %{{.+}}, 16, cache = cg, %{{.+}}
 //         TMA:     nvvm.cp.async.bulk.tensor
-//         TMA:     nvvm.mbarrier.try_wait
-//       BLOCK:     gpu.barrier
 //       BLOCK:   } else {
-//       CHECK:     vector.load %arg0{{.*}} {alignment = 16 : i64}
+//       BLOCK:     nvvm.cp.async.shared.global %{{.+}}, %{{.+}}, 4, cache = ca, %{{.+}}
+//       BLOCK:   gpu.barrier
+//         TMA:   nvvm.mbarrier.try_wait
 func.func @checked(%x: memref<?xf32>, %out: memref<?xf32>) {
   %c0 = arith.constant 0 : index
   %t = mask.load %x[%c0] : memref<?xf32> -> !row
@@ -29,17 +29,14 @@ func.func @checked(%x: memref<?xf32>, %out: memref<?xf32>) {
   return
 }
 
-// A block load selects afterwards. A pointer load keeps its mask.
+// A block load puts the else value in afterwards. A pointer load keeps its mask.
 // CHECK-LABEL: func @masked
 //       ASYNC:   nvvm.cp.async.wait.group
 //         TMA:   nvvm.mbarrier.try_wait
-//       BLOCK:   arith.select %{{.+}}, %{{.+}}, %arg3 : f32
-//       BLOCK:   } else {
-//   CHECK-NOT:   arith.select {{.*}} : f32
-//       CHECK:   scf.if
-//       CHECK:     memref.load %arg0
-//       CHECK:     scf.yield %arg3
-//   CHECK-NOT:   arith.select {{.*}} : f32
+//       BLOCK:   memref.store %arg3
+// POINTER-NOT:   arith.select {{.*}} : f32
+//     POINTER:   scf.yield %arg3
+// POINTER-NOT:   arith.select {{.*}} : f32
 func.func @masked(%x: !full, %keep: memref<128xi1, strided<[2]>>, %out: !full, %else: f32) {
   %c0 = arith.constant 0 : index
   %m = mask.load %keep[%c0] : memref<128xi1, strided<[2]>> -> !flags
@@ -51,7 +48,7 @@ func.func @masked(%x: !full, %keep: memref<128xi1, strided<[2]>>, %out: !full, %
 // CHECK-LABEL: func @masked_by_rows
 //       ASYNC:   nvvm.cp.async.wait.group
 //         TMA:   nvvm.mbarrier.try_wait
-//       BLOCK:   arith.select %{{.+}}, %{{.+}}, %arg3 : f32
+//       BLOCK:   memref.store %arg3
 // POINTER-NOT:   arith.select {{.*}} : f32
 func.func @masked_by_rows(%x: memref<4x32xf32>, %keep: memref<4xi1>,
                           %out: memref<4x32xf32>, %else: f32) {
@@ -114,9 +111,13 @@ func.func @pad_past_size(%x: memref<?xf32>, %out: !full, %size: index) {
   return
 }
 
-// Rows of 33 elements are proved to miss the alignment.
+// Rows of 33 elements miss the alignment, and are shifted between the lanes.
 // CHECK-LABEL: func @odd_stride
-//   CHECK-NOT:   {{nvvm|vector}}.
+//     POINTER:   vector.load {{.*}} {alignment = 16 : i64}
+//     POINTER:   gpu.shuffle idx
+//       BLOCK:   nvvm.cp.async.shared.global %{{.+}}, %{{.+}}, 4,
+//       CHECK:   gpu.shuffle idx
+//       CHECK:   vector.store {{.*}} {alignment = 16 : i64}
 func.func @odd_stride(%x: memref<4x33xf32>, %out: memref<4x33xf32>) {
   %c0 = arith.constant 0 : index
   %t = mask.load %x[%c0, %c0] : memref<4x33xf32> -> !mask.tile<4x32xf32>
@@ -136,14 +137,15 @@ func.func @masked_store(%keep: memref<128xi1>, %out: !full, %value: f32) {
   return
 }
 
-// Only a full tile stores 16 bytes; at the end of a row each element has a test.
+// A full tile has no tests, and an edge tile has one for each run.
 // CHECK-LABEL: func @store_stops_at_the_edge
-//       CHECK:   %[[FULL:.+]] = arith.cmpi eq, %[[EXTENT:.+]], %c128
+//       CHECK:   %[[FULL:.+]] = arith.cmpi eq, %{{.+}}, %c128
 //       CHECK:   scf.if %[[FULL]]
+//   CHECK-NOT:     scf.if
 //       CHECK:     vector.store {{.*}} {alignment = 16 : i64}
-//       CHECK:   %[[VALID:.+]] = arith.cmpi slt, %{{.+}}, %[[EXTENT]]
-//  CHECK-NEXT:   scf.if %[[VALID]]
-//   CHECK-NOT:   vector.store
+//  CHECK-NEXT:   } else {
+//       CHECK:     scf.if
+//       CHECK:       vector.store {{.*}} {alignment = 16 : i64}
 func.func @store_stops_at_the_edge(%out: memref<?xf32>, %value: f32) {
   %c0 = arith.constant 0 : index
   %t = mask.broadcast %value : f32 -> !row
@@ -153,7 +155,7 @@ func.func @store_stops_at_the_edge(%out: memref<?xf32>, %value: f32) {
 
 // A broadcast loads for itself, even one that adds no dimension.
 // CHECK-LABEL: func @broadcast_to_the_same_shape
-//       CHECK:   vector.load %arg0
+//       CHECK:   vector.load
 func.func @broadcast_to_the_same_shape(%x: !full, %out: !full) {
   %c0 = arith.constant 0 : index
   %t = mask.load %x[%c0] : !full -> !row

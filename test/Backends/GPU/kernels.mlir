@@ -81,19 +81,23 @@ func.func @buffer(%x: memref<?xf32>, %n: index) {
   return
 }
 
-// Rows in shared memory are 16 bytes longer than the tile's, and the copies for
-// the next step start before this one's products.
+// The copies for three steps on start before this one's products.
 // CHECK-LABEL: func @tensor_cores
 //       CHECK:   nvvm.cp.async.commit.group
 //       CHECK:   scf.for
-//       CHECK:     nvvm.cp.async.wait.group
-//       CHECK:     memref.view {{.*}} to memref<64x40xf16
-//       CHECK:     memref.view {{.*}} to memref<32x72xf16
-//  CHECK-NEXT:     arith.addi
-//       CHECK:     gpu.barrier
+//       CHECK:     nvvm.cp.async.wait.group 2
+//  CHECK-NEXT:     gpu.barrier
 //       CHECK:     nvvm.cp.async.shared.global
+//       CHECK:     nvvm.ldmatrix
 //       CHECK:     nvvm.mma.sync
 func.func @tensor_cores(%a: memref<?x?xf16>, %b: memref<?x?xf16>, %c: memref<?x?xf32>) {
   linalg.matmul ins(%a, %b : memref<?x?xf16>, memref<?x?xf16>) outs(%c : memref<?x?xf32>)
+  return
+}
+
+// CHECK-LABEL: func @strided_factor
+func.func @strided_factor(%a: memref<?x?xf32, strided<[?, 3]>>, %b: memref<?x?xf32>, %c: memref<?x?xf32>) {
+  // expected-remark @below {{the load takes pointers: its rows are not contiguous}}
+  linalg.matmul ins(%a, %b : memref<?x?xf32, strided<[?, 3]>>, memref<?x?xf32>) outs(%c : memref<?x?xf32>)
   return
 }

@@ -1,5 +1,5 @@
 // DEFINE: %{opt} = mask-opt %s --convert-linalg-to-gpu --remarks-filter-missed=mask
-// RUN: %{opt} --convert-mask-to-gpu=strategy=mask | FileCheck %s --check-prefix=MASK
+// RUN: %{opt} --convert-mask-to-gpu=strategy=mask --canonicalize | FileCheck %s --check-prefix=MASK
 // RUN: %{opt} --convert-mask-to-gpu=strategy=peel | FileCheck %s --check-prefix=PEEL
 // RUN: %{opt} --convert-mask-to-gpu=strategy=pad | FileCheck %s --check-prefix=PAD
 // RUN: %{opt} --convert-mask-to-gpu=strategy=pad-mask | FileCheck %s --check-prefixes=PAD,CUT
@@ -8,9 +8,10 @@
 // OVERLAP: 'overlap' is not available on a GPU
 
 //     MASK: gpu.launch
-// MASK-NOT: vector.load
+// MASK-NOT: arith.cmpi eq, %{{.+}}, %c2048
 //     MASK: arith.negf
 
+//     PEEL: arith.cmpi eq, %{{.+}}, %c2048
 //     PEEL: vector.load
 // PEEL-NOT: memref.view
 //     PEEL: arith.negf
@@ -20,7 +21,7 @@
 // PAD: gpu.barrier
 // PAD: memref.load %[[PADDED]]
 // CUT: arith.negf
-// CUT: arith.cmpi slt
+// CUT: arith.cmpi sgt
 // CUT: scf.if
 // CUT-NEXT: arith.negf
 func.func @negate(%x: memref<?xf32>, %out: memref<?xf32>) {

@@ -44,9 +44,42 @@ func.func @layer_norm(%a: tensor<?x?xf32>, %scale: tensor<?xf32>, %shift: tensor
   return %result : tensor<?x?xf32>
 }
 
-func.func @matmul_f16(%a: memref<?x?xf16>, %b: memref<?x?xf16>, %c: memref<?x?xf32>) {
+func.func @matmul_f16(%a: memref<?x?xf16>, %b: memref<?x?xf16>, %c: memref<?x?xf32> {mask.distinct}) {
   %zero = arith.constant 0.0 : f32
   linalg.fill ins(%zero : f32) outs(%c : memref<?x?xf32>)
   linalg.matmul ins(%a, %b : memref<?x?xf16>, memref<?x?xf16>) outs(%c : memref<?x?xf32>)
   return
+}
+
+// Heads of 64 halves, as in a small transformer.
+!heads = tensor<?x?x64xf16>
+!scores = tensor<?x?x?xf32>
+#score = affine_map<(b, i, j) -> (b, i, j)>
+func.func @attention(%q: !heads, %k: !heads, %v: !heads, %c: tensor<?x?x64xf32>) -> tensor<?x?x64xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %zero = arith.constant 0.0 : f32
+  %scale = arith.constant 0.125 : f32
+  %b = tensor.dim %q, %c0 : !heads
+  %m = tensor.dim %q, %c1 : !heads
+  %n = tensor.dim %k, %c1 : !heads
+  %empty = tensor.empty(%b, %m, %n) : !scores
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : !scores) -> !scores
+  %products = linalg.batch_matmul
+      indexing_maps = [affine_map<(b, i, j, d) -> (b, i, d)>, affine_map<(b, i, j, d) -> (b, j, d)>,
+                       affine_map<(b, i, j, d) -> (b, i, j)>]
+      ins(%q, %k : !heads, !heads) outs(%zeros : !scores) -> !scores
+  %scores = linalg.generic {indexing_maps = [#score, #score], iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%products : !scores) outs(%empty : !scores) {
+  ^bb0(%x: f32, %old: f32):
+    %scaled = arith.mulf %x, %scale : f32
+    linalg.yield %scaled : f32
+  } -> !scores
+  %weights = linalg.softmax dimension(2) ins(%scores : !scores) outs(%empty : !scores) -> !scores
+  %room = tensor.empty(%b, %m, %n) : tensor<?x?x?xf16>
+  %halves = linalg.copy ins(%weights : !scores) outs(%room : tensor<?x?x?xf16>) -> tensor<?x?x?xf16>
+  %start = linalg.fill ins(%zero : f32) outs(%c : tensor<?x?x64xf32>) -> tensor<?x?x64xf32>
+  %result = linalg.batch_matmul ins(%halves, %v : tensor<?x?x?xf16>, !heads)
+      outs(%start : tensor<?x?x64xf32>) -> tensor<?x?x64xf32>
+  return %result : tensor<?x?x64xf32>
 }

@@ -22,7 +22,7 @@ BATCH = 10
 class Kernel(NamedTuple):
     # The dimensions of each argument, as letters. The last argument is the output.
     shapes: tuple[str, ...]
-    # Each aligned size follows its ragged neighbors. The numbers are m, n and k.
+    # Each aligned size follows its ragged neighbors. The numbers are m, n, k and b.
     sizes: list[tuple[int, ...]]
     peer: Callable[..., torch.Tensor]
     # Whether it is on tensors, and so also returns its output.
@@ -47,6 +47,13 @@ KERNELS = {
     "matmul": Kernel(("mk", "kn", "mn"), PRODUCTS, lambda a, b, c: torch.mm(a, b, out=c)),
     "matmul_f16": Kernel(
         ("mk", "kn", "mn"), PRODUCTS, lambda a, b, _: torch.mm(a, b), dtype=torch.float16
+    ),
+    "attention": Kernel(
+        ("bmk", "bnk", "bnk", "bmk"),
+        [(1021, 1021, 64, 96), (1024, 1024, 64, 96)],
+        lambda q, k, v, _: torch.softmax(q @ k.mT * 0.125, 2) @ v,
+        returns=True,
+        dtype=torch.float16,
     ),
 }
 
@@ -78,6 +85,9 @@ def check(name: str, contestant: Contestant, output: torch.Tensor, expected: tor
     output.fill_(math.nan)
     actual = contestant()
     tolerance = 2e-3 if actual.dtype == torch.float16 else 1e-4
+    if name.startswith("attention"):
+        # Its weights are rounded to halves.
+        tolerance = 5e-3
     if not (actual - expected).abs().max() <= tolerance * expected.abs().max():
         sys.exit(f"{name} gives a wrong result")
 
@@ -97,7 +107,7 @@ def measure(contestants: dict[str, Contestant]) -> dict[str, float]:
 
 
 def race(name: str, function: Function, size: tuple[int, ...]) -> dict[str, float]:
-    kernel, extents = KERNELS[name], dict(zip("mnk", size, strict=False))
+    kernel, extents = KERNELS[name], dict(zip("mnkb", size, strict=False))
     *shapes, last = ([extents[dim] for dim in shape] for shape in kernel.shapes)
     arrays = [torch.randn(shape, dtype=kernel.dtype, device="cuda") for shape in shapes]
     arrays.append(torch.empty(last, device="cuda"))
@@ -125,8 +135,8 @@ def main() -> None:
     chip = find_chips()[-1]
     print(f"{torch.cuda.get_device_name()}, chip={chip} access={args.access}")
     print("Under each peer is its time over Mask's: above 1, Mask is faster.")
-    row = "{:12}{:>16}{:>10}{:>9}{:>9}".format
-    print(row("kernel", "m x n x k", "Mask, us", "PyTorch", "Triton"))
+    row = "{:12}{:>20}{:>10}{:>9}{:>9}".format
+    print(row("kernel", "m x n x k x b", "Mask, us", "PyTorch", "Triton"))
     for name in args.kernel or KERNELS:
         function = find_function(name, chip, args.access)
         for size in KERNELS[name].sizes:

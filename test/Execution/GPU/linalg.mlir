@@ -115,3 +115,54 @@ func.func @sum_into_a_column(%x: memref<?x?xi32>, %out: memref<?x3xi32>) {
   }
   return
 }
+
+// A second call finds the weights on the device, and the two temporaries share a workspace.
+// RUN: %{run} --entry=three_products --arg=mx16:whole --arg=mx16:whole --sizes=0,70
+// RUN: mask-run %s --gpu=emulate --entry=three_products --arg=70x16 --arg=70x16 --costs \
+// RUN:   | FileCheck %s --check-prefix=COSTS --match-full-lines
+// COSTS: launches: 3
+// COSTS: waits: 1
+// COSTS: allocations: 1
+// COSTS: bytes uploaded: 0
+!narrow = tensor<?x16xf32>
+func.func @three_products(%x: !narrow, %out: !narrow) -> !narrow {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %w = arith.constant dense<0.5> : tensor<16x16xf32>
+  %m = tensor.dim %x, %c0 : !narrow
+  %empty = tensor.empty(%m) : !narrow
+  %zeros = linalg.fill ins(%zero : f32) outs(%empty : !narrow) -> !narrow
+  %first = linalg.matmul ins(%x, %w : !narrow, tensor<16x16xf32>) outs(%zeros : !narrow) -> !narrow
+  %second = linalg.matmul ins(%first, %w : !narrow, tensor<16x16xf32>) outs(%zeros : !narrow) -> !narrow
+  %third = linalg.matmul ins(%second, %w : !narrow, tensor<16x16xf32>) outs(%out : !narrow) -> !narrow
+  return %third : !narrow
+}
+
+// Enough tiles for the large one, with rows that are first copied to aligned ones.
+// RUN: %{run} --entry=matmul_f16 --arg=1021x35:whole --arg=35x2043:whole --arg=1021x2043:whole \
+// RUN:   --options=chip=sm_80 --options=chip=sm_90a
+
+// Such a copy may be empty.
+// RUN: %{run} --entry=matmul_f16 --arg=515x0 --arg=0x3 --arg=515x3:whole --options=chip=sm_80 --options=chip=sm_90a
+
+// Tensor cores truncate: 2^24 + 3 would round to 2^24 + 4. And they give no -0.
+// RUN: mask-run %s --gpu=emulate --entry=matmul_f16 --print --options=chip=sm_80 --options=chip=sm_90a \
+// RUN:   --arg='dense<1.0> : tensor<1x1xf16>' --arg='dense<[[3.0, -0.0]]> : tensor<1x2xf16>' \
+// RUN:   --arg='dense<[[16777216.0, -0.0]]> : tensor<1x2xf32>' | FileCheck %s --check-prefix=TRUNCATED
+// TRUNCATED-COUNT-2: 1x2xf32 = {{\[\[}}16777218, 0]]
+
+// The second kernel knows the temporary only by its address, which must keep it alive.
+// RUN: %{run} --entry=known_by_address --arg=:whole --arg=:whole --options=chip=sm_90a
+func.func @known_by_address(%a: tensor<5x600xf32>, %b: tensor<15x600xf32>) -> tensor<5x15xf32> {
+  %zeros = arith.constant dense<0.0> : tensor<5x15xf32>
+  %empty = tensor.empty() : tensor<600x15xf32>
+  %turned = linalg.generic {indexing_maps = [affine_map<(i, j) -> (j, i)>, affine_map<(i, j) -> (i, j)>],
+                            iterator_types = ["parallel", "parallel"]}
+      ins(%b : tensor<15x600xf32>) outs(%empty : tensor<600x15xf32>) {
+  ^bb0(%x: f32, %old: f32):
+    %negated = arith.negf %x : f32
+    linalg.yield %negated : f32
+  } -> tensor<600x15xf32>
+  %c = linalg.matmul ins(%a, %turned : tensor<5x600xf32>, tensor<600x15xf32>) outs(%zeros : tensor<5x15xf32>) -> tensor<5x15xf32>
+  return %c : tensor<5x15xf32>
+}

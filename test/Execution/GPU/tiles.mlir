@@ -175,3 +175,28 @@ func.func @passed_on(%x: memref<?xf32>, %which: index) {
   mask.store %chosen, %x[%c0] : !column, memref<?xf32>
   return
 }
+
+// Copies run ahead in a loop whose start and step come at run time.
+// RUN: %{run} --entry=every_other_depth --arg=mxk:whole --arg=kx20:whole --arg=mx20:whole --arg=p --arg=s \
+// RUN:   --sizes=m=3,64 --sizes=k=0,33,200 --sizes=p=0,5,32 --sizes=s=32,72 \
+// RUN:   --options=chip=sm_80 --options=chip=sm_90a --remarks 2>&1 | FileCheck %s --check-prefix=AHEAD
+// AHEAD-COUNT-2: block access by cp.async
+// AHEAD-COUNT-2: block access by a tensor map
+// AHEAD: equals the reference
+!halves = memref<?x?xf16>
+func.func @every_other_depth(%a: !halves, %b: !halves, %c: !m, %start: index, %step: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %depth = memref.dim %a, %c1 : !halves
+  %first = mask.load %c[%c0, %c0] : !m -> !mask.tile<64x32xf32>
+  %sum = scf.for %k = %start to %depth step %step iter_args(%acc = %first) -> !mask.tile<64x32xf32> {
+    %lhs = mask.load %a[%c0, %k] : !halves -> !mask.tile<64x32xf16>
+    %rhs = mask.load %b[%k, %c0] : !halves -> !mask.tile<32x32xf16>
+    %next = mask.contract %lhs, %rhs into %acc
+        indexing_maps [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>]
+        : !mask.tile<64x32xf16>, !mask.tile<32x32xf16> into !mask.tile<64x32xf32>
+    scf.yield %next : !mask.tile<64x32xf32>
+  }
+  mask.store %sum, %c[%c0, %c0] : !mask.tile<64x32xf32>, !m
+  return
+}

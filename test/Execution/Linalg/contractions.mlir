@@ -145,3 +145,24 @@ func.func @max_pool_i8(%x: !q, %out: !q) -> !q {
       ins(%padded, %window : !q, tensor<3xi8>) outs(%out : !q) -> !q
   return %y : !q
 }
+
+// The groups fill the lanes.
+// RUN: %{run} --entry=small_groups --arg=1xh+1xw+2xgx2:whole --arg=gx3x2x3x2:whole --arg=1xhxwxgx3:whole \
+// RUN:   --sizes=h=0,2 --sizes=w=1,2,5 --sizes=g=0,1,8,19 --rtol=0 --atol=0
+// RUN: mask-opt %s --mask-choose-layouts | FileCheck %s --check-prefix=GROUPS
+// GROUPS-LABEL: func @small_groups
+//       GROUPS:   linalg.generic {{.*}} tensor<1x?x?x2x?xf32>, tensor<3x2x3x2x?xf32>) outs(%arg2
+func.func @small_groups(%x: tensor<1x?x?x?x2xf32>, %taps: tensor<?x3x2x3x2xf32>, %out: tensor<1x?x?x?x3xf32>)
+    -> tensor<1x?x?x?x3xf32> {
+  %y = linalg.conv_2d_nhwgc_gfhwc ins(%x, %taps : tensor<1x?x?x?x2xf32>, tensor<?x3x2x3x2xf32>)
+      outs(%out : tensor<1x?x?x?x3xf32>) -> tensor<1x?x?x?x3xf32>
+  return %y : tensor<1x?x?x?x3xf32>
+}
+
+// Rows pass the panels in blocks, of which the last is the longest.
+// RUN: %{run} --entry=tall --arg=mxk:whole --arg=kxn:whole --arg=mxn:whole --options=threads=1 --options=threads=2 \
+// RUN:   --sizes=m=0,720,721,1201 --sizes=k=3,520 --sizes=n=5,37 --rtol=0 --atol=0
+func.func @tall(%a: !m, %b: !m, %c: !m) -> !m {
+  %d = linalg.matmul ins(%a, %b : !m, !m) outs(%c : !m) -> !m
+  return %d : !m
+}

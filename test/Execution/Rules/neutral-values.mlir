@@ -4,7 +4,9 @@
 // RUN: %{run} --entry=reductions --arg=n:1..2
 // RUN: %{run} --entry=reductions --arg=n:1..2 --gpu=emulate
 // RUN: %{run} --entry=products --arg=16xn:2..2 --arg=nx8:2..2 --arg= --arg=
-// RUN: %{run} --entry=products --arg=16xn:2..2 --arg=nx8:2..2 --arg= --arg= --gpu=emulate
+// Tensor cores give no -0. Any tolerance lets the sign of a zero pass, and this one nothing else.
+// RUN: mask-run %s --compare --rtol=0 --atol=1e-30 --sizes=0,1,5,13,16 --gpu=emulate \
+// RUN:   --entry=products --arg=16xn:2..2 --arg=nx8:2..2 --arg= --arg=
 
 !tile = !mask.tile<16xf32>
 !lhs = !mask.tile<16x16xf16>

@@ -4,6 +4,7 @@
 
 #include "Block.h"
 
+#include "Costs.h"
 #include "Fiber.h"
 
 #include <algorithm>
@@ -39,6 +40,10 @@ Dim3 Position::getThreadId() const {
 }
 
 const Position &emulator::getPosition() { return position; }
+
+const Instruction &emulator::getInstruction() {
+  return *threads[position.thread].instruction;
+}
 
 bool emulator::isOnThreadStack(uint64_t address) {
   return position.launch &&
@@ -147,6 +152,7 @@ static bool runWarp(unsigned first) {
 /// Called when no thread can run. Tells whether they were at a barrier, and
 /// not at their end.
 static bool completeBlockMeeting() {
+  endRequests();
   const Thread *waiter = nullptr;
   for (position.thread = 0; position.thread < numThreads; ++position.thread) {
     const Thread &thread = threads[position.thread];

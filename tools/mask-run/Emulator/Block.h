@@ -17,8 +17,9 @@ using Dim3 = std::array<unsigned, 3>;
 
 /// The bits of an instruction's operands and results, each extended by zeros.
 struct Registers {
-  uint64_t in[16];
-  uint64_t out[4];
+  /// The widest `wgmma` has 128 accumulators and 7 other operands.
+  uint64_t in[135];
+  uint64_t out[128];
 };
 
 using Behavior = std::function<void(Registers &)>;
@@ -52,6 +53,8 @@ struct Position {
 void runBlock(const Launch &launch, Dim3 block);
 
 const Position &getPosition();
+/// The one that the running thread executes.
+const Instruction &getInstruction();
 bool isOnThreadStack(uint64_t address);
 
 /// What compiled kernels call.

@@ -5,6 +5,7 @@
 #include "Instructions.h"
 
 #include "../Runtime.h"
+#include "Costs.h"
 #include "Memory.h"
 #include "TensorMap.h"
 
@@ -102,6 +103,10 @@ static MBarrier &getMBarrier(uint64_t address) {
 }
 
 static void startCopy(const Registers &r, uint64_t size, uint64_t sourceSize) {
+  // Two addresses within the instruction stand for its two accesses.
+  const Instruction &site = getInstruction();
+  countAccess(&site.name, r.in[0], size);
+  countAccess(&site.behavior, sourceSize == 0 ? 0 : r.in[1], size);
   if (sourceSize > size)
     failInKernel("a cp.async of ", size, " bytes has a source of ", sourceSize);
   char *to = translate(r.in[0], size, size, /*isWrite=*/true, Space::Shared);

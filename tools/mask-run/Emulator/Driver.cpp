@@ -3,6 +3,7 @@
 
 #include "Emulator.h"
 
+#include "Costs.h"
 #include "Instructions.h"
 #include "Module.h"
 #include "TensorMap.h"
@@ -23,6 +24,11 @@ void emulator::setBackwards(bool backwards) { runsBackwards = backwards; }
 void emulator::expectIdle() {
   if (isBusy)
     fail("returns without waiting for the device");
+}
+
+static void count(uint64_t Costs::*cost, uint64_t amount = 1) {
+  if (costs)
+    costs->*cost += amount;
 }
 
 static uint64_t getVolume(Dim3 size) {
@@ -87,14 +93,16 @@ static int launchKernel(void *function, unsigned gridX, unsigned gridY,
   std::vector<Region> shared = kernel.shared;
   shared.push_back({"dynamic shared memory",
                     kernel.module->dynamicSharedAddress, sharedBytes});
-  for (uint64_t i = 0, count = getVolume(launch.gridSize); i < count; ++i) {
-    uint64_t block = runsBackwards ? count - 1 - i : i;
+  for (uint64_t i = 0, end = getVolume(launch.gridSize); i < end; ++i) {
+    uint64_t block = runsBackwards ? end - 1 - i : i;
     mapVariables(shared, kernel.module->variables);
     runBlock(launch, {unsigned(block % gridX), unsigned(block / gridX % gridY),
                       unsigned(block / gridX / gridY)});
     endCopies();
+    endProducts();
   }
   mapVariables({}, {});
+  count(&Costs::launches);
   isBusy = true;
   return 0;
 }
@@ -108,16 +116,18 @@ static int copy(uint64_t to, uint64_t from, size_t bytes, void *) {
                : pointer;
   };
   std::memmove(locate(to, true), locate(from, false), bytes);
+  if (!isDeviceAddress(llvm::bit_cast<void *>(from)))
+    count(&Costs::uploadedBytes, bytes);
   isBusy = true;
   return 0;
 }
 
 template <typename T>
-static int fill(uint64_t to, T value, size_t count, void *) {
+static int fill(uint64_t to, T value, size_t length, void *) {
   ErrorContext context("a fill");
-  char *bytes = translate(to, count * sizeof(T), sizeof(T), /*isWrite=*/true,
+  char *bytes = translate(to, length * sizeof(T), sizeof(T), /*isWrite=*/true,
                           Space::Global);
-  std::fill_n(reinterpret_cast<T *>(bytes), count, value);
+  std::fill_n(reinterpret_cast<T *>(bytes), length, value);
   isBusy = true;
   return 0;
 }
@@ -152,10 +162,12 @@ MaskCudaDriver emulator::getDriver() {
   };
   driver.cuStreamSynchronize = [](void *) {
     isBusy = false;
+    count(&Costs::waits);
     return 0;
   };
   driver.cuMemAllocAsync = [](uint64_t *address, size_t bytes, void *) {
     *address = allocateGlobal(bytes);
+    count(&Costs::allocations);
     return 0;
   };
   driver.cuMemFreeAsync = [](uint64_t address, void *) {

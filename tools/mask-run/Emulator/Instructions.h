@@ -17,10 +17,16 @@ Behavior decodeMathInstruction(llvm::StringRef name);
 Behavior decodeCopyInstruction(llvm::StringRef name);
 /// `ldmatrix` and `mma.sync`.
 Behavior decodeMatrixInstruction(llvm::StringRef name);
+/// `wgmma`. The name of its product is a text of inline PTX.
+Behavior decodeWarpgroupInstruction(llvm::StringRef name);
+/// `__assertfail` and `vprintf`.
+Behavior decodeSystemCall(llvm::StringRef name);
 
 /// Forgets the copies of the block that has just ended. Fails if one of them
 /// could still use its shared memory.
 void endCopies();
+/// The same for its `wgmma` products.
+void endProducts();
 
 inline float asFloat(uint64_t bits) {
   return llvm::bit_cast<float>(static_cast<uint32_t>(bits));

@@ -1,5 +1,6 @@
 #include "Instrument.h"
 
+#include "Costs.h"
 #include "Instructions.h"
 #include "Memory.h"
 #include "llvm/IR/IRBuilder.h"
@@ -42,12 +43,18 @@ static Space getSpace(Value *pointer) {
   }
 }
 
+static char *performAccess(const void *site, uint64_t address, uint64_t size,
+                           uint64_t alignment, bool isWrite, Space space) {
+  emulator::countAccess(site, address, size);
+  return emulator::translate(address, size, alignment, isWrite, space);
+}
+
 static void translateOperand(Use &use, Value *size, Align alignment,
                              bool isWrite) {
   IRBuilder<> b(cast<Instruction>(use.getUser()));
   Value *translated = callHost(
-      b, emulator::translate, b.getPtrTy(),
-      {b.CreatePtrToInt(use, b.getInt64Ty()),
+      b, performAccess, b.getPtrTy(),
+      {getAddress(b, &use), b.CreatePtrToInt(use, b.getInt64Ty()),
        b.CreateZExt(size, b.getInt64Ty()), b.getInt64(alignment.value()),
        b.getInt32(isWrite), b.getInt32(static_cast<int>(getSpace(use)))});
   use.set(b.CreateAddrSpaceCast(translated, use->getType()));
@@ -62,6 +69,13 @@ static void translateAccess(Instruction &op) {
                        copy->getSourceAlign().valueOrOne(), /*isWrite=*/false);
     return;
   }
+  // One thread runs at a time, so the host's atomic op will do.
+  if (auto *update = dyn_cast<AtomicRMWInst>(&op))
+    return translateOperand(
+        op.getOperandUse(0),
+        ConstantInt::get(Type::getInt64Ty(op.getContext()),
+                         op.getDataLayout().getTypeStoreSize(op.getType())),
+        update->getAlign(), /*isWrite=*/true);
   bool isWrite = isa<StoreInst>(op);
   uint64_t size = op.getDataLayout().getTypeStoreSize(getLoadStoreType(&op));
   translateOperand(op.getOperandUse(isWrite ? 1 : 0),
@@ -70,9 +84,13 @@ static void translateAccess(Instruction &op) {
 }
 
 static Behavior decode(StringRef name) {
+  // Inline PTX with no text is named by its constraints, and hands a value on.
+  if (name == "=f,0" || name == "=r,0")
+    return [](Registers &r) { r.out[0] = r.in[0]; };
   for (auto *decoder :
        {emulator::decodeThreadInstruction, emulator::decodeMathInstruction,
-        emulator::decodeCopyInstruction, emulator::decodeMatrixInstruction})
+        emulator::decodeCopyInstruction, emulator::decodeMatrixInstruction,
+        emulator::decodeWarpgroupInstruction, emulator::decodeSystemCall})
     if (Behavior behavior = decoder(name))
       return behavior;
   return nullptr;
@@ -128,8 +146,8 @@ static void emitExecute(CallInst &call,
 /// Empty for a call that the host's code generator can take as it is.
 static StringRef getInstructionName(CallInst &call) {
   if (auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand()))
-    fail("the emulator cannot run the inline PTX '", assembly->getAsmString(),
-         "'");
+    return assembly->getAsmString().empty() ? assembly->getConstraintString()
+                                            : assembly->getAsmString();
   Function *callee = call.getCalledFunction();
   if (!callee || !callee->isDeclaration())
     return "";
@@ -144,7 +162,7 @@ void emulator::instrument(Function &function,
   llvm::Value *registers =
       b.CreateAlloca(ArrayType::get(b.getInt64Ty(), sizeof(Registers) / 8));
   for (llvm::Instruction *op : ops) {
-    if (isa<LoadInst, StoreInst, MemIntrinsic>(op)) {
+    if (isa<LoadInst, StoreInst, AtomicRMWInst, MemIntrinsic>(op)) {
       translateAccess(*op);
       continue;
     }
@@ -155,6 +173,8 @@ void emulator::instrument(Function &function,
     if (Behavior behavior = decode(name)) {
       instructions.push_back({name.str(), std::move(behavior)});
       emitExecute(*call, instructions.back(), registers);
+    } else if (call->isInlineAsm()) {
+      fail("the emulator cannot run the inline PTX '", name, "'");
     } else if (!callLibm(*call, name)) {
       fail("the emulator does not know '", name, "', which '",
            function.getName(), "' uses");

@@ -3,7 +3,9 @@
 
 #include "Instructions.h"
 
+#include "Costs.h"
 #include "Memory.h"
+#include "TensorCore.h"
 #include "llvm/ADT/APFloat.h"
 
 #include <cstring>
@@ -13,26 +15,18 @@ using namespace mlir::mask::run::emulator;
 using llvm::APFloat;
 using llvm::StringRef;
 
-template <typename Exchange>
-static Behavior acrossFullWarp(Exchange exchange) {
-  return [=](Registers &) {
-    meetWarp(~0U, [&](Lanes lanes) {
-      if (std::find(lanes, lanes + kWarpSize, nullptr) != lanes + kWarpSize)
-        failInKernel("a matrix instruction needs all 32 lanes of its warp");
-      exchange(lanes);
-    });
-  };
-}
-
 /// Lanes `8 * i` to `8 * i + 7` give the addresses of the rows of matrix `i`.
 static void loadMatrices(Lanes lanes, unsigned count, bool transposes) {
   for (unsigned i = 0; i < count; ++i) {
     uint16_t matrix[8][8];
-    for (unsigned row = 0; row < 8; ++row)
-      std::memcpy(matrix[row],
-                  translate(lanes[(8 * i) + row]->in[0], 16, 16,
-                            /*isWrite=*/false, Space::Shared),
-                  16);
+    uint64_t rows[8];
+    for (unsigned row = 0; row < 8; ++row) {
+      rows[row] = lanes[(8 * i) + row]->in[0];
+      std::memcpy(
+          matrix[row],
+          translate(rows[row], 16, 16, /*isWrite=*/false, Space::Shared), 16);
+    }
+    countRequest(rows, 16);
     for (unsigned lane = 0; lane < kWarpSize; ++lane) {
       unsigned row = lane / 4, column = lane % 4 * 2;
       uint32_t low = transposes ? matrix[column][row] : matrix[row][column];
@@ -43,14 +37,6 @@ static void loadMatrices(Lanes lanes, unsigned count, bool transposes) {
   }
 }
 
-/// The value of each bit pattern of a 16-bit float.
-static std::vector<float> tabulate(const llvm::fltSemantics &semantics) {
-  std::vector<float> values(1 << 16);
-  for (unsigned bits = 0; bits < values.size(); ++bits)
-    values[bits] = APFloat(semantics, llvm::APInt(16, bits)).convertToFloat();
-  return values;
-}
-
 static uint64_t roundToHalf(double value) {
   APFloat result(value);
   bool inexact = false;
@@ -59,8 +45,7 @@ static uint64_t roundToHalf(double value) {
 }
 
 /// D = A * B + C for a 16 x `depth` A and a `depth` x 8 B. A's registers go
-/// down before they go right, and B's hold its transpose. The manual leaves the
-/// order and rounding of the sum open; here it is rounded once.
+/// down before they go right, and B's hold its transpose.
 static void multiply(Lanes lanes, unsigned depth, const float *values,
                      bool accumulatesHalves) {
   unsigned firstB = depth / 4, firstC = firstB + (depth / 8);
@@ -92,7 +77,7 @@ static void multiply(Lanes lanes, unsigned depth, const float *values,
       if (accumulatesHalves)
         r.out[i / 2] |= roundToHalf(sum) << shift;
       else
-        r.out[i] = asBits(static_cast<float>(sum));
+        r.out[i] = asBits(truncateSum(sum));
     }
   }
 }
@@ -102,16 +87,9 @@ static Behavior decodeMultiply(StringRef name) {
   if (name.consumeInteger(10, depth) || (depth != 8 && depth != 16) ||
       !name.consume_front(".row.col."))
     return nullptr;
-  const float *values = nullptr;
-  if (name == "bf16") {
-    static const std::vector<float> table = tabulate(APFloat::BFloat());
-    values = table.data();
-  } else if (name == "f32.f32" || name == "f16.f16") {
-    static const std::vector<float> table = tabulate(APFloat::IEEEhalf());
-    values = table.data();
-  } else {
+  if (name != "bf16" && name != "f32.f32" && name != "f16.f16")
     return nullptr;
-  }
+  const float *values = getHalfValues(name == "bf16");
   bool halves = name == "f16.f16";
   return acrossFullWarp(
       [=](Lanes lanes) { multiply(lanes, depth, values, halves); });

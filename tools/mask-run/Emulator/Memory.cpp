@@ -100,6 +100,18 @@ uint64_t emulator::getSharedAddress(unsigned index, uint64_t alignment) {
   return (((2 * uint64_t{index}) + 3) << (kSharedSlotBits - 1)) + alignment;
 }
 
+uint64_t emulator::widenSharedAddress(uint64_t low, unsigned bits) {
+  return (getSharedAddress(0, 0) >> bits << bits) + low;
+}
+
+bool emulator::isSharedAddress(uint64_t address) {
+  return findShared(address) != nullptr;
+}
+
+const Region *emulator::findAllocation(uint64_t address) {
+  return findGlobal(address);
+}
+
 void emulator::mapVariables(llvm::ArrayRef<Region> shared,
                             llvm::ArrayRef<Region> global) {
   for (Slot *slot : mappedShared)

@@ -27,6 +27,12 @@ void freeGlobal(uint64_t address);
 /// than it asks for.
 uint64_t getSharedAddress(unsigned index, uint64_t alignment);
 
+/// The address in dynamic shared memory that ends in these `bits`.
+uint64_t widenSharedAddress(uint64_t low, unsigned bits);
+bool isSharedAddress(uint64_t address);
+/// Null unless `address` is near an allocation of global memory.
+const Region *findAllocation(uint64_t address);
+
 /// Gives a block its shared variables, full of junk, and the variables of its
 /// module, which are at addresses of the host.
 void mapVariables(llvm::ArrayRef<Region> shared, llvm::ArrayRef<Region> global);

@@ -2,6 +2,7 @@
 
 #include "../Runtime.h"
 #include "Block.h"
+#include "Costs.h"
 #include "Memory.h"
 
 #include <cstring>
@@ -89,6 +90,7 @@ uint64_t TensorLoad::getNumBytes() const {
 
 void TensorLoad::run() const {
   uint64_t size = map.byteStrides[0];
+  std::vector<uint64_t> sources;
   for (uint64_t index = 0, end = getNumBytes() / size; index < end; ++index) {
     uint64_t global = map.base;
     bool inside = true;
@@ -106,5 +108,8 @@ void TensorLoad::run() const {
                   size);
     else
       std::memset(to, map.fillsNaN ? 0xff : 0, size);
+    if (inside && costs)
+      sources.push_back(global);
   }
+  countRequest(sources, size);
 }

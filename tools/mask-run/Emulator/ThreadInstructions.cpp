@@ -1,6 +1,5 @@
 #include "Instructions.h"
 
-#include "Memory.h"
 #include "llvm/ADT/StringSwitch.h"
 
 using namespace mlir::mask::run;
@@ -102,16 +101,6 @@ static Behavior decodeWarpReduction(StringRef name) {
   return nullptr;
 }
 
-static void failAssertion(Registers &r) {
-  std::string message;
-  for (uint64_t address = r.in[0];; ++address) {
-    char next = *translate(address, 1, 1, /*isWrite=*/false, Space::Any);
-    if (next == 0)
-      failInKernel(message);
-    message += next;
-  }
-}
-
 Behavior emulator::decodeThreadInstruction(StringRef name) {
   if (name.consume_front("read.ptx.sreg."))
     return decodeSpecialRegister(name);
@@ -125,7 +114,5 @@ Behavior emulator::decodeThreadInstruction(StringRef name) {
   if (name.starts_with("membar.") || name.starts_with("fence.") ||
       name.starts_with("prefetch."))
     return [](Registers &) {};
-  if (name == "__assertfail")
-    return failAssertion;
   return decodeWarpReduction(name);
 }

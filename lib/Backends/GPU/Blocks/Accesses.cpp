@@ -1,5 +1,5 @@
-// Accesses by pointers. A full tile has no predicates, and moves up to 16 bytes
-// at a time if its rows are aligned; an edge tile guards each element.
+// Accesses by pointers. A full, aligned tile has no predicates, and moves up to
+// 16 bytes at a time. Other tiles guard each run, or else each element.
 
 #include "Footprint.h"
 #include "Lowerings.h"
@@ -44,10 +44,11 @@ Value threads::toPointer(BlockBuilder &b, Value address, Space space) {
       b.convert(address, b.getI64Type()));
 }
 
-Footprint::Footprint(BlockBuilder &b, AccessOpInterface op)
+Footprint::Footprint(BlockBuilder &b, AccessOpInterface op, bool ignoresMask)
     : b(b), op(op), memory(cast<TypedValue<MemRefType>>(op.getMemory())),
       offsets(op.getOffsets()), dims(op.getSpannedDims()),
-      extents(b.getDomain(op)) {
+      extents(ignoresMask ? b.indices(op.getTileType().getShape())
+                          : b.getDomain(op)) {
   b.cut(extents, op.getSizes(), op.getTileType().getShape());
 }
 
@@ -58,14 +59,104 @@ Values Footprint::locate(ValueRange point) const {
   return position;
 }
 
+Value Footprint::viewRun(ValueRange point, int64_t count) const {
+  auto layout = memref::ExtractStridedMetadataOp::create(b, memory);
+  Value offset = layout.getOffset();
+  Values position = locate(point);
+  for (auto [at, stride] : llvm::zip_equal(position, layout.getStrides()))
+    offset = b.add(offset, b.createOrFold<arith::MulIOp>(at, stride));
+  return memref::ReinterpretCastOp::create(
+      b, layout.getBaseBuffer(), OpFoldResult(offset),
+      ArrayRef<OpFoldResult>{b.getIndexAttr(count)},
+      ArrayRef<OpFoldResult>{b.getIndexAttr(1)});
+}
+
 bool threads::hasDenseRows(AccessOpInterface op) {
   auto type = cast<MemRefType>(op.getMemory().getType());
   Ints dims = op.getSpannedDims();
-  Type element = type.getElementType();
   return !dims.empty() && dims.back() + 1 == type.getRank() &&
-         type.isLastDimUnitStride() && getBytes(element) <= 8 &&
-         (element.isIndex() ||
-          element.getIntOrFloatBitWidth() == 8 * getBytes(element));
+         type.isLastDimUnitStride() && isPackable(type.getElementType());
+}
+
+static VectorType getWordsType(Type element, int64_t count) {
+  int64_t bits = 8 * getBytes(element) * count;
+  int64_t width = std::min<int64_t>(bits, 32);
+  return VectorType::get(bits / width,
+                         IntegerType::get(element.getContext(), width));
+}
+
+/// An index has no bits to cast until it is an integer.
+static Value toWords(BlockBuilder &b, Value run) {
+  auto type = cast<VectorType>(run.getType());
+  if (type.getElementType().isIndex())
+    run = b.convert(run, type.clone(b.getI64Type()));
+  return b.createOrFold<vector::BitCastOp>(
+      getWordsType(type.getElementType(), type.getNumElements()), run);
+}
+
+/// Upstream's conversion of vector accesses knows only numbered memory spaces.
+static Value withNumberedSpace(BlockBuilder &b, Value memory) {
+  auto type = cast<MemRefType>(memory.getType());
+  if (!gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type))
+    return memory;
+  type = MemRefType::Builder(type).setMemorySpace(
+      b.getI64IntegerAttr(static_cast<int64_t>(Space::Shared)));
+  return memref::MemorySpaceCastOp::create(b, type, memory);
+}
+
+Value threads::loadWords(BlockBuilder &b, Value memory, ValueRange position,
+                         int64_t count) {
+  Type element = getElementTypeOrSelf(memory);
+  Value run = vector::LoadOp::create(b, VectorType::get(count, element),
+                                     withNumberedSpace(b, memory), position,
+                                     /*nontemporal=*/false,
+                                     llvm::Align(count * getBytes(element)));
+  // LLVM would split a load whose elements are all taken out one by one.
+  return LLVM::FreezeOp::create(b, toWords(b, run));
+}
+
+Value threads::packWords(BlockBuilder &b, ValueRange elements) {
+  Value run = vector::FromElementsOp::create(
+      b, VectorType::get(elements.size(), elements[0].getType()), elements);
+  // An idle element may be poison, which must not reach the rest of its word.
+  if (int64_t bytes = getBytes(elements[0].getType()); bytes < 4)
+    run = LLVM::FreezeOp::create(
+        b, b.createOrFold<vector::BitCastOp>(
+               VectorType::get(elements.size(), b.getIntegerType(8 * bytes)),
+               run));
+  return toWords(b, run);
+}
+
+Values threads::unpackWords(BlockBuilder &b, Value words, Type element) {
+  auto type = cast<VectorType>(words.getType());
+  type = VectorType::get(type.getNumElements() * type.getElementTypeBitWidth() /
+                             (8 * getBytes(element)),
+                         element);
+  Value run = b.createOrFold<vector::BitCastOp>(
+      element.isIndex() ? type.clone(b.getI64Type()) : type, words);
+  return vector::ToElementsOp::create(b, b.convert(run, type)).getResults();
+}
+
+Values threads::loadRun(BlockBuilder &b, Value memory, ValueRange position,
+                        int64_t count) {
+  if (count == 1)
+    return {memref::LoadOp::create(b, memory, position)};
+  return unpackWords(b, loadWords(b, memory, position, count),
+                     getElementTypeOrSelf(memory));
+}
+
+void threads::storeRun(BlockBuilder &b, ValueRange elements, Value memory,
+                       ValueRange position) {
+  if (elements.size() == 1) {
+    memref::StoreOp::create(b, elements[0], memory, position);
+    return;
+  }
+  Type element = elements[0].getType();
+  Value run = vector::FromElementsOp::create(
+      b, VectorType::get(elements.size(), element), elements);
+  vector::StoreOp::create(b, run, withNumberedSpace(b, memory), position,
+                          /*nontemporal=*/false,
+                          llvm::Align(elements.size() * getBytes(element)));
 }
 
 Value Footprint::isAligned(int64_t bytes) const {
@@ -85,121 +176,103 @@ Value Footprint::getElseValue() const {
 
 Values Footprint::dispatch(const Layout &layout,
                            function_ref<Values(ValueRange, int64_t)> emit,
-                           function_ref<Values()> edge) const {
+                           function_ref<Values()> shifted) const {
   if (cast<MaskableOpInterface>(*op).getExtraMask())
     return emit(extents, 1);
-  int64_t bytes = getBytes(memory.getType().getElementType());
+  auto byRuns = [&](int64_t width) {
+    return b.splitEdge(op, extents, layout.shape,
+                       [&](ValueRange limits) { return emit(limits, width); });
+  };
+  Type element = memory.getType().getElementType();
+  int64_t bytes = getBytes(element);
   int64_t width =
       hasDenseRows(op) ? std::min(layout.run, kAccessBytes / bytes) : 1;
-  auto full = [&] {
-    Values capacity = b.indices(layout.shape);
-    auto singly = [&] { return emit(capacity, 1); };
-    if (width == 1)
-      return singly();
-    return b.choose(
-        isAligned(width * bytes), [&] { return emit(capacity, width); },
-        singly);
-  };
-  return b.splitEdge(op, extents, layout.shape, full, edge);
+  if (width == 1)
+    return byRuns(1);
+  return b.choose(
+      b.both(isAligned(width * bytes), isMultiple(b, extents.back(), width)),
+      [&] { return byRuns(width); },
+      [&] { return canShift(layout, element) ? shifted() : emit(extents, 1); });
 }
 
-Values Footprint::load(const Layout &layout, ValueRange mask) const {
-  Type element = op.getTileType().getElementType();
+Values Footprint::loadDirectly(const Layout &layout, ValueRange mask) const {
   Value otherwise = getElseValue();
-  Places places(b, layout);
-  auto loadRun = [&](size_t first, int64_t width) -> Values {
-    Values position = locate(places.getPoint(first));
-    if (width == 1)
-      return {memref::LoadOp::create(b, memory, position)};
-    Value run = vector::LoadOp::create(
-        b, VectorType::get(width, element), memory, position,
-        /*nontemporal=*/false, llvm::Align(width * getBytes(element)));
-    return vector::ToElementsOp::create(b, run).getResults();
-  };
   auto emit = [&](ValueRange limits, int64_t width) {
+    Places places(b, layout);
     Values slots;
     for (size_t first = 0; first < places.size(); first += width) {
       Value wanted = places.isWithin(first, limits);
+      Value run = viewRun(places.getPoint(first), width);
       slots.append(b.choose(
           mask.empty() ? wanted : b.both(wanted, mask[first]),
-          [&] { return loadRun(first, width); },
+          [&] { return loadRun(b, run, b.index(0), width); },
           [&] { return Values(width, otherwise); }));
     }
     return slots;
   };
   return dispatch(layout, emit, [&] {
-    Values slots = emit(extents, 1);
-    Strategy strategy = getStrategy(op, b.plan.options);
-    if (strategy != Strategy::Pad && strategy != Strategy::PadMask)
-      return slots;
-    if (!b.hasRoomFor(b.getSharedType(layout.shape, element))) {
-      remark::missed(op.getLoc(), getRemarkOptions("Edge"))
-          << remark::reason("'{0}' is not legal here: the tile does not fit "
-                            "shared memory",
-                            stringifyStrategy(strategy));
-      return slots;
-    }
-    b.beginExchange();
-    Value padded = b.takeScratch(layout.shape, element);
-    b.write(layout, slots, padded);
-    b.barrier();
-    return b.read(layout, padded);
+    Values slots = loadShifted(*this, layout);
+    Places places(b, layout);
+    if (cast<LoadOp>(op).getElseValue())
+      for (auto [k, slot] : llvm::enumerate(slots))
+        slot = b.select(places.isWithin(k, extents), slot, otherwise);
+    return slots;
   });
+}
+
+Values Footprint::load(const Layout &layout, ValueRange mask) const {
+  Values slots = loadDirectly(layout, mask);
+  Strategy strategy = getStrategy(op, b.plan.options);
+  if ((strategy != Strategy::Pad && strategy != Strategy::PadMask) ||
+      cast<LoadOp>(op).getExtraMask())
+    return slots;
+  Type element = op.getTileType().getElementType();
+  if (!b.hasRoomFor(b.getSharedBytes(b.getSharedType(layout.shape, element)))) {
+    remark::missed(op.getLoc(), getRemarkOptions("Edge"))
+        << remark::reason("'{0}' is not legal here: the tile does not fit "
+                          "shared memory",
+                          stringifyStrategy(strategy));
+    return slots;
+  }
+  return b.splitEdge(
+      op, extents, layout.shape, [&] { return slots; },
+      [&] {
+        b.beginExchange();
+        Value padded = b.takeScratch(layout.shape, element);
+        b.write(layout, slots, padded);
+        b.barrier();
+        return b.read(layout, padded);
+      });
 }
 
 void Footprint::store(const Layout &layout, ValueRange slots,
                       ValueRange mask) const {
-  Type element = op.getTileType().getElementType();
-  Places places(b, layout);
-  auto storeRun = [&](size_t first, int64_t width) {
-    Values position = locate(places.getPoint(first));
-    if (width == 1) {
-      memref::StoreOp::create(b, slots[first], memory, position);
-      return;
-    }
-    Value run = vector::FromElementsOp::create(
-        b, VectorType::get(width, element), slots.slice(first, width));
-    vector::StoreOp::create(b, run, memory, position, /*nontemporal=*/false,
-                            llvm::Align(width * getBytes(element)));
-  };
   auto emit = [&](ValueRange limits, int64_t width) {
-    for (size_t first = 0; first < places.size(); first += width)
-      b.when(
-          b.both(dims.empty() ? b.isLeader() : places.isWithin(first, limits),
-                 mask[first]),
-          [&] { storeRun(first, width); });
+    Places places(b, layout);
+    for (size_t first = 0; first < places.size(); first += width) {
+      Value run = viewRun(places.getPoint(first), width);
+      b.when(b.both(b.both(places.isOwner(), places.isWithin(first, limits)),
+                    mask[first]),
+             [&] { storeRun(b, slots.slice(first, width), run, b.index(0)); });
+    }
     return Values();
   };
-  dispatch(layout, emit, [&] { return emit(extents, 1); });
+  dispatch(layout, emit, [&] {
+    storeShifted(*this, layout, slots);
+    return Values();
+  });
 }
 
 void threads::lower(BlockBuilder &b, LoadOp op) {
   Footprint footprint(b, op);
-  // Threads that share an element of a broadcast each load it themselves.
-  bool isUsedAsItIs = false;
-  for (OpOperand &use : op->getUses()) {
-    if (op.getExtraMask() || !isa<BroadcastOp>(use.getOwner())) {
-      isUsedAsItIs = true;
-      continue;
-    }
-    Ints slotMap;
-    Layout part = b.getLayout(use.getOwner()->getResult(0).getType())
-                      .project(getDomainDims(use), slotMap);
-    b.spreadAlready[&use] = pick(footprint.load(part, {}), slotMap);
-  }
-
-  const Layout &layout = b.getLayout(op.getType());
-  Value otherwise = footprint.getElseValue();
-  Tile tile{isUsedAsItIs ? footprint.load(layout, b.getMask(op))
-                         : Values(layout.slots.size(), otherwise),
-            footprint.extents};
-  matchPattern(otherwise, m_Constant(&tile.fill));
+  Tile tile{footprint.load(b.getLayout(op), b.getMask(op)), footprint.extents};
+  matchPattern(footprint.getElseValue(), m_Constant(&tile.fill));
   b.set(op, std::move(tile));
 }
 
 void threads::lower(BlockBuilder &b, StoreOp op) {
-  Footprint(b, op).store(b.getLayout(op.getTileType()),
-                         b.get(op.getValue()).slots, b.getMask(op));
+  Footprint(b, op).store(b.getLayout(op.getValue()), b.get(op.getValue()).slots,
+                         b.getMask(op));
 }
 
 /// Calls `access` for each slot of a gather or scatter, with whether it is
@@ -208,7 +281,7 @@ template <typename Op>
 static Values
 forEachElement(BlockBuilder &b, Op op, ValueRange extents,
                function_ref<Values(size_t, Value, Values)> access) {
-  const Layout &layout = b.plan.getLayout(getDomainCapacities(op));
+  const Layout &layout = b.plan.getDomainLayout(op);
   Places places(b, layout);
   Values mask = b.getMask(op);
   SmallVector<Values> indices;
@@ -245,13 +318,66 @@ void threads::lower(BlockBuilder &b, GatherOp op) {
 
 void threads::lower(BlockBuilder &b, ScatterOp op) {
   Tile value = b.get(op.getValue());
+  Value isOwner = Places(b, b.getLayout(op.getValue())).isOwner();
   forEachElement(
       b, op, b.getDomain(op), [&](size_t slot, Value active, Values position) {
-        b.when(value.extents.empty() ? b.both(b.isLeader(), active) : active,
-               [&] {
-                 memref::StoreOp::create(b, value.slots[slot], op.getDest(),
-                                         position);
-               });
+        b.when(b.both(isOwner, active), [&] {
+          memref::StoreOp::create(b, value.slots[slot], op.getDest(), position);
+        });
         return Values();
       });
+}
+
+static LLVM::AtomicBinOp getAtomicBinOp(arith::AtomicRMWKind kind) {
+  using Kind = arith::AtomicRMWKind;
+  using Op = LLVM::AtomicBinOp;
+  const DenseMap<Kind, Op> ops{
+      {Kind::addf, Op::fadd},         {Kind::addi, Op::add},
+      {Kind::andi, Op::_and},         {Kind::ori, Op::_or},
+      {Kind::xori, Op::_xor},         {Kind::assign, Op::xchg},
+      {Kind::maxs, Op::max},          {Kind::mins, Op::min},
+      {Kind::maxu, Op::umax},         {Kind::minu, Op::umin},
+      {Kind::maxnumf, Op::fmax},      {Kind::minnumf, Op::fmin},
+      {Kind::maximumf, Op::fmaximum}, {Kind::minimumf, Op::fminimum}};
+  return ops.at(kind);
+}
+
+static Space getSpace(Value memory) {
+  auto type = cast<MemRefType>(memory.getType());
+  return gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type) ||
+                 type.getMemorySpace() ==
+                     Builder(type.getContext())
+                         .getI64IntegerAttr(static_cast<int64_t>(Space::Shared))
+             ? Space::Shared
+             : Space::Generic;
+}
+
+/// `memref.atomic_rmw` would also order all other accesses, across the system.
+void threads::lower(BlockBuilder &b, AtomicScatterOp op) {
+  const Layout &layout = b.getLayout(op);
+  Tile value = b.get(op.getValue());
+  Values extents = b.getDomain(op);
+  Value isOwner = Places(b, layout).isOwner();
+  Value zero = b.zero(op.getType().getElementType());
+  Values olds = forEachElement(
+      b, op, extents, [&](size_t slot, Value active, Values position) {
+        auto update = [&] {
+          Value address = getAddress(b, op.getDest(), position);
+          return Values{LLVM::AtomicRMWOp::create(
+              b, getAtomicBinOp(op.getKind()),
+              toPointer(b, address, getSpace(op.getDest())), value.slots[slot],
+              LLVM::AtomicOrdering::monotonic, op.getLocked() ? "" : "device")};
+        };
+        return b.choose(b.both(isOwner, active), update,
+                        [&] { return Values{zero}; });
+      });
+  // Only one of the threads that hold an element has seen its old value.
+  if (!op->use_empty() && !matchPattern(isOwner, m_One())) {
+    b.beginExchange();
+    Value array = b.takeScratch(layout.shape, zero.getType());
+    b.write(layout, olds, array);
+    b.barrier();
+    olds = b.read(layout, array);
+  }
+  b.set(op, {olds, extents});
 }

@@ -2,6 +2,7 @@
 
 #include "Analysis/Domain.h"
 #include "Mask/Analysis/IndexRange.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
 
@@ -184,6 +185,54 @@ Value BlockBuilder::isLeader() {
 
 void BlockBuilder::barrier() { gpu::BarrierOp::create(*this); }
 
+void BlockBuilder::publish() {
+  // Without the space, this would be a memory barrier for the whole GPU.
+  if (plan.options.chip.isHopper)
+    NVVM::FenceProxyOp::create(
+        *this, NVVM::ProxyKind::async_shared,
+        getAttr<NVVM::SharedSpaceAttr>(NVVM::SharedSpace::shared_cta));
+  barrier();
+}
+
+Value BlockBuilder::makeCounter() {
+  InsertionGuard restore(*this);
+  // LLVM keeps only the variables of the entry block in registers.
+  setInsertionPointToStart(&plan.launch.getBody().front());
+  Value counter = LLVM::AllocaOp::create(
+      *this, getType<LLVM::LLVMPointerType>(), getI32Type(), integer(1, 32));
+  LLVM::StoreOp::create(*this, integer(0, 32), counter);
+  return counter;
+}
+
+Value BlockBuilder::hide(Value value) {
+  return LLVM::InlineAsmOp::create(*this, value.getType(), value, "",
+                                   value.getType().isF32() ? "=f,0" : "=r,0",
+                                   /*has_side_effects=*/true,
+                                   /*is_align_stack=*/false,
+                                   LLVM::TailCallKind::None, nullptr, nullptr)
+      .getRes();
+}
+
+/// Gives each loop a hidden copy of the thread's number. LLVM would otherwise
+/// hoist the places of all slots, for all branches, and hold them in registers.
+void BlockBuilder::renewThreadNumbers() {
+  Value thread = plan.launch.getThreadIds().x;
+  DenseMap<Operation *, Value> copies;
+  for (OpOperand *use :
+       llvm::to_vector(llvm::make_pointer_range(thread.getUses()))) {
+    auto loop = use->getOwner()->getParentOfType<scf::ForOp>();
+    if (!loop || !plan.launch->isAncestor(loop))
+      continue;
+    Value &copy = copies[loop];
+    if (!copy) {
+      setInsertionPointToStart(loop.getBody());
+      copy = convert(hide(convert(thread, getI32Type())), getIndexType());
+      copy = arith::AndIOp::create(*this, copy, index(plan.threads - 1));
+    }
+    use->set(copy);
+  }
+}
+
 Places::Places(BlockBuilder &b, const Layout &layout)
     : b(b), layout(layout), origin(layout.shape.size(), b.index(0)) {
   ArrayRef<Layout::Bit> bits = layout.bits;
@@ -208,10 +257,12 @@ Values Places::getPoint(size_t slot) const {
 
 Values Places::getClampedPoint(size_t slot) const {
   Values point = getPoint(slot);
-  for (auto [dim, capacity] : llvm::enumerate(layout.shape))
-    if (layout.getReach(static_cast<int64_t>(dim)) + layout.slots[slot][dim] >=
-        capacity)
-      point[dim] = b.min(point[dim], b.index(capacity - 1));
+  for (auto [dim, capacity] : llvm::enumerate(layout.shape)) {
+    int64_t offset = layout.slots[slot][dim];
+    int64_t run = dim + 1 == point.size() ? layout.run : 1;
+    if (layout.getReach(static_cast<int64_t>(dim)) + offset >= capacity)
+      point[dim] = b.min(point[dim], b.index(capacity - run + (offset % run)));
+  }
   return point;
 }
 
@@ -219,12 +270,23 @@ Value Places::isWithin(size_t slot, ValueRange extents) const {
   Value within = b.integer(1, 1);
   for (auto [dim, extent] : llvm::enumerate(extents)) {
     int64_t offset = layout.slots[slot][dim];
-    if (extent && layout.getReach(static_cast<int64_t>(dim)) + offset >=
-                      getConstantIntValue(extent).value_or(0))
-      within =
-          b.both(within, b.less(b.add(origin[dim], b.index(offset)), extent));
+    if (!extent || layout.getReach(static_cast<int64_t>(dim)) + offset <
+                       getConstantIntValue(extent).value_or(0))
+      continue;
+    // All slots share the difference, and 32 bits take one instruction.
+    Value left = b.convert(b.subtract(extent, origin[dim]), b.getI32Type());
+    within = b.both(within, b.less(b.integer(offset, 32), left));
   }
   return within;
+}
+
+Value Places::isOwner() const {
+  int64_t repeats = 0;
+  for (auto [position, bit] : llvm::enumerate(layout.bits))
+    repeats |= int64_t{bit.stride == 0} << position;
+  return b.equal(b.createOrFold<arith::AndIOp>(b.plan.launch.getThreadIds().x,
+                                               b.index(repeats)),
+                 0);
 }
 
 //===----------------------------------------------------------------------===//
@@ -238,10 +300,6 @@ Values threads::keepOnly(ValueRange extents, ArrayRef<int64_t> dims) {
   return kept;
 }
 
-const Layout &BlockBuilder::getLayout(Type tileOrScalar) {
-  return plan.getLayout(getShapeOf(tileOrScalar));
-}
-
 Tile BlockBuilder::get(Value value) {
   auto type = dyn_cast<TileType>(value.getType());
   if (!type)
@@ -249,22 +307,26 @@ Tile BlockBuilder::get(Value value) {
   if (auto found = tiles.find(value); found != tiles.end())
     return found->second;
   // It comes from control flow or a select, whose types are converted last.
-  size_t count = getLayout(type).slots.size();
-  SmallVector<Type> types(count, type.getElementType());
+  SmallVector<Type> types(plan.getMostSlots(type.getShape()),
+                          type.getElementType());
   types.append(type.getRank(), getIndexType());
   ValueRange parts =
       UnrealizedConversionCastOp::create(*this, types, value).getResults();
-  return {parts.take_front(count), parts.drop_front(count)};
+  return {parts.take_front(getLayout(value).slots.size()),
+          parts.take_back(type.getRank())};
 }
 
 void BlockBuilder::set(Value value, Tile tile) {
   if (!isa<TileType>(value.getType()))
     return value.replaceAllUsesWith(tile.slots[0]);
+  // Types are converted by their shape, so spare slots fill the list up.
   Values parts = tile.slots;
+  parts.resize(plan.getMostSlots(getShapeOf(value.getType())), tile.slots[0]);
   parts.append(tile.extents);
   Value whole =
       UnrealizedConversionCastOp::create(*this, value.getType(), parts)
           .getResult(0);
+  plan.replace(value, whole);
   value.replaceAllUsesWith(whole);
   tiles[whole] = std::move(tile);
 }
@@ -300,20 +362,18 @@ void BlockBuilder::cut(Values &extents, ValueRange sizes,
 }
 
 Values BlockBuilder::spread(OpOperand &operand) {
-  if (auto found = spreadAlready.find(&operand); found != spreadAlready.end())
-    return found->second;
-  const Layout &layout =
-      plan.getLayout(getDomainCapacities(operand.getOwner()));
+  const Layout &layout = plan.getDomainLayout(operand.getOwner());
   if (getShapeOf(operand.get().getType()).empty())
     return Values(layout.slots.size(), get(operand.get()).slots[0]);
   Ints dims = getDomainDims(operand);
-  if (dims.size() == layout.shape.size() && llvm::is_sorted(dims))
-    return get(operand.get()).slots;
+  Ints slotMap;
+  if (layout.project(dims, slotMap) == getLayout(operand.get()))
+    return pick(get(operand.get()).slots, slotMap);
   beginExchange();
   // Rows of an odd length put the elements of a column in different banks.
-  Value image = share(operand.get(), llvm::is_sorted(dims) ? 0 : 1);
+  Value array = share(operand.get(), llvm::is_sorted(dims) ? 0 : 1);
   barrier();
-  return read(layout, image, dims);
+  return read(layout, array, dims);
 }
 
 Values BlockBuilder::getMask(Operation *op) {
@@ -321,6 +381,5 @@ Values BlockBuilder::getMask(Operation *op) {
     for (OpOperand &operand : llvm::reverse(op->getOpOperands()))
       if (operand.get() == mask)
         return spread(operand);
-  return Values(plan.getLayout(getDomainCapacities(op)).slots.size(),
-                integer(1, 1));
+  return Values(plan.getDomainLayout(op).slots.size(), integer(1, 1));
 }

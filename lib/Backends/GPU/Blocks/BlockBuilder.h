@@ -7,6 +7,7 @@
 #ifndef MASK_LIB_BACKENDS_GPU_BLOCKS_BLOCKBUILDER_H
 #define MASK_LIB_BACKENDS_GPU_BLOCKS_BLOCKBUILDER_H
 
+#include "Image.h"
 #include "Plan.h"
 #include "Target/Thresholds.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -15,16 +16,14 @@
 
 namespace mlir::mask::threads {
 
-using Values = SmallVector<Value>;
-
 /// One thread's view of a tile.
 struct Tile {
   Values slots;
   Values extents;
   /// The constant that every idle slot holds, if there is one.
   Attribute fill = nullptr;
-  /// Shared memory that holds the whole tile too, if any does.
-  Value image = nullptr;
+  /// Set if shared memory holds the tile too, for its one contraction.
+  std::optional<Image> image = std::nullopt;
 };
 
 class BlockBuilder : public ImplicitLocOpBuilder {
@@ -74,10 +73,19 @@ public:
   Value getThreadBits(int64_t first, int64_t count);
   Value isLeader();
   void barrier();
+  /// A barrier that also orders ordinary accesses to shared memory before those
+  /// of tensor copies and `wgmma`.
+  void publish();
+  /// A pointer to 32 bits of each thread, which start as 0 and end up in a
+  /// register.
+  Value makeCounter();
+  /// `value`, an `i32` or `f32`, in a form of which LLVM knows nothing, and
+  /// that it does not move.
+  Value hide(Value value);
 
   // Tiles.
 
-  const Layout &getLayout(Type tileOrScalar);
+  const Layout &getLayout(Value value) const { return plan.getLayout(value); }
   /// A scalar gives a tile of rank 0.
   Tile get(Value value);
   void set(Value value, Tile tile);
@@ -93,38 +101,40 @@ public:
   Values getMask(Operation *op);
 
   Plan &plan;
-  /// Answers of `spread` that are known without an exchange between threads.
-  DenseMap<OpOperand *, Values> spreadAlready;
 
   // Shared memory.
 
-  /// Room for `count` arrays that stays until the kernel ends. Returns the
-  /// offset of the first.
-  Value reserve(MemRefType type, int64_t count = 1);
+  /// Room that stays until the kernel ends. Returns its offset.
+  Value reserve(int64_t bytes, int64_t alignment = kSharedAlignment);
   /// Begins an exchange between threads, and ends the last: a barrier, after
   /// which the scratch memory is free.
   void beginExchange();
   /// Room that stays until the next exchange begins.
   Value takeScratch(ArrayRef<int64_t> shape, Type element);
+  Image takeScratch(Image image);
   Value view(MemRefType type, Value offset);
   MemRefType getSharedType(ArrayRef<int64_t> shape, Type element);
-  /// What `reserve` takes for one array.
   static int64_t getSharedBytes(MemRefType type);
-  /// Whether an array fits the scratch memory, whatever is buffered later.
-  bool hasRoomFor(MemRefType type) const;
+  /// Whether the scratch memory can grow to `bytes`.
+  bool hasRoomFor(int64_t bytes) const;
+  /// What may still be reserved, if later ops need `scratch` bytes at once.
+  int64_t getRoom(int64_t scratch) const;
   Value getSharedMemory() const { return shared; }
-  int64_t getSharedBytes() const { return reservedBytes + mostScratchBytes; }
+  int64_t getSharedBytes() const;
   /// The tile in shared memory, for all threads to read after the next barrier.
   Value share(Value tile, int64_t rowPadding = 0);
-  void write(const Layout &layout, ValueRange slots, Value image);
-  /// Each slot's element of `image`, which spans `dims` of the layout.
-  Values read(const Layout &layout, Value image, ArrayRef<int64_t> dims);
-  Values read(const Layout &layout, Value image);
+  void write(const Layout &layout, ValueRange slots, Value array);
+  /// Each slot's element of `array`, which spans `dims` of the layout.
+  Values read(const Layout &layout, Value array, ArrayRef<int64_t> dims);
+  Values read(const Layout &layout, Value array);
 
   /// Gives the launch its threads and its shared memory.
   void finish();
 
 private:
+  void renewThreadNumbers();
+  Value takeScratchBytes(int64_t bytes, int64_t alignment);
+
   DenseMap<Value, Tile> tiles;
   Value shared;
   /// Scratch memory follows what is reserved, whose size is known last.
@@ -132,6 +142,7 @@ private:
   int64_t reservedBytes = 0;
   int64_t scratchBytes = 0;
   int64_t mostScratchBytes = 0;
+  int64_t scratchAlignment = kSharedAlignment;
 };
 
 /// Where the slots of a layout lie for this thread.
@@ -141,10 +152,13 @@ public:
 
   size_t size() const { return layout.slots.size(); }
   Values getPoint(size_t slot) const;
-  /// The nearest point within the capacity.
+  /// The same place in the nearest run within the capacity.
   Values getClampedPoint(size_t slot) const;
   /// Whether the slot lies within `extents`. A null one does not count.
   Value isWithin(size_t slot, ValueRange extents) const;
+  /// Whether this is the first of the threads that hold the same elements, and
+  /// so the one to write them.
+  Value isOwner() const;
 
 private:
   BlockBuilder &b;

@@ -10,25 +10,43 @@ namespace mlir::mask::threads {
 
 class BlockLoads {
 public:
-  explicit BlockLoads(BlockBuilder &b) : b(b) {}
+  /// Call this before any op is lowered.
+  explicit BlockLoads(BlockBuilder &b);
 
-  /// Double-buffers the factors that `loop` loads: each iteration starts the
-  /// copies for the next. Call this before lowering the loop's body.
+  /// Gives the factors that `loop` loads several images each, which iterations
+  /// use in turn: each starts the copies for a later one. Call this before
+  /// lowering the loop's body.
   void copyAhead(scf::ForOp loop);
 
   /// False, with nothing emitted, if `load` takes pointers.
   bool lower(LoadOp load);
 
 private:
+  /// The copies of a load, and where this iteration's has arrived.
+  struct Arrival {
+    BoxCopy copy;
+    Image image;
+    Value stage;
+  };
+
+  /// Shared memory for the stages of `loop`. A later loop may take it over.
+  struct Room {
+    scf::ForOp loop;
+    Value start;
+    int64_t bytes;
+  };
+
+  Room *findFreeRoom(scf::ForOp loop, int64_t bytes);
   /// Why the hardware cannot copy the box, if it cannot.
   StringRef whyNotBlockLoad(LoadOp load);
-  std::unique_ptr<BoxCopy> makeCopy(LoadOp load, MemRefType image);
+  SmallVector<LoadOp> chooseLoads(scf::ForOp loop, Room *&room);
 
   BlockBuilder &b;
-  /// For each load that is copied ahead, this iteration's tile without its
-  /// slots and extents.
-  DenseMap<Operation *, Tile> arrived;
-  int64_t bufferedBytes = 0;
+  /// The loads that may read what the kernel has written. They get no tensor
+  /// map, which would see that only after a fence for the whole GPU.
+  DenseSet<Operation *> followWrites;
+  std::map<Operation *, Arrival> arrivals;
+  SmallVector<Room> rooms;
 };
 
 } // namespace mlir::mask::threads

@@ -3,37 +3,38 @@
 #ifndef MASK_LIB_BACKENDS_GPU_BLOCKS_BOXCOPY_H
 #define MASK_LIB_BACKENDS_GPU_BLOCKS_BOXCOPY_H
 
-#include "Footprint.h"
+#include "TensorMap.h"
 
 namespace mlir::mask::threads {
 
-/// The copies of one load, of which one at a time is under way. They read only
-/// what lies inside the memref.
+/// The copies of one load, of which one for each of its `stages` may be under
+/// way. They read only what lies inside the memref. Each takes the first way
+/// that its alignment allows: a tensor map, `cp.async` of 16 bytes or of 4, or
+/// ordinary loads at its end.
+///
+/// Between `start` and `finish` come `commitCopies`, `waitForCopies` and
+/// `publish`.
 class BoxCopy {
 public:
-  virtual ~BoxCopy() = default;
+  BoxCopy(BlockBuilder &b, LoadOp load, const Image &model, int64_t stages,
+          bool mayUseMap);
 
-  /// Whether the hardware can copy `footprint`.
-  virtual Value canCopy(const Footprint &footprint) {
-    return footprint.isAligned(kAccessBytes);
-  }
-  /// Whether it leaves zero in every idle element of a load without a mask.
-  virtual bool fillsWithZero() const { return true; }
-  /// Runs ahead of the barrier that comes before a copy.
-  virtual void prepare() {}
-  virtual void start(const Footprint &footprint, Value image) = 0;
-  /// Stands in for `start` where `wait` will run all the same.
-  virtual void skip() {}
-  /// The image is complete for all threads at the next barrier.
-  virtual void wait() = 0;
+  /// `stage` has 32 bits.
+  void start(const Footprint &footprint, const Image &image, Value stage);
+  /// Returns the loaded tile.
+  Tile finish(LoadOp load, Image image, Value stage, ValueRange mask);
+
+private:
+  Value takesMap(const Footprint &footprint);
+
+  BlockBuilder &b;
+  std::optional<TensorMap> map;
 };
 
-/// `cp.async`, for any load with dense rows of whole 16-byte pieces.
-std::unique_ptr<BoxCopy> makeAsyncCopy(BlockBuilder &b);
-
-/// A copy through a tensor map, or null if `load` cannot have one.
-std::unique_ptr<BoxCopy> makeTensorCopy(BlockBuilder &b, LoadOp load,
-                                        MemRefType image);
+/// Closes a group of this thread's `cp.async` copies.
+void commitCopies(BlockBuilder &b);
+/// Waits for all of them but the `pending` latest.
+void waitForCopies(BlockBuilder &b, int64_t pending);
 
 } // namespace mlir::mask::threads
 

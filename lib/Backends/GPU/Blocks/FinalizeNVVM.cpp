@@ -5,6 +5,7 @@
 #include "Plan.h"
 
 #include "Mask/Conversion/Passes.h"
+#include "Support/TensorOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Transforms/Passes.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
@@ -33,6 +34,48 @@ static bool isFinal(Operation *op) {
 static void makeRootExact(LLVM::CallOp call) {
   if (call.getCallee() == "__nv_sqrtf")
     IRRewriter(call).replaceOpWithNewOp<LLVM::SqrtOp>(call, call.getOperand(0));
+}
+
+/// Passes the parameter that `copy` holds by value, and takes its address.
+static void addressParameter(LLVM::AllocaOp copy) {
+  if (!copy->hasAttr(threads::kParameterAttr))
+    return;
+  auto store = cast<LLVM::StoreOp>(
+      *llvm::find_if(copy->getUsers(), llvm::IsaPred<LLVM::StoreOp>));
+  auto parameter = cast<BlockArgument>(store.getValue());
+  auto kernel = copy->getParentOfType<LLVM::LLVMFuncOp>();
+  unsigned number = parameter.getArgNumber();
+  Builder b(copy);
+  kernel.setArgAttr(number, LLVM::LLVMDialect::getByValAttrName(),
+                    TypeAttr::get(parameter.getType()));
+  kernel.setArgAttr(number, LLVM::LLVMDialect::getAlignAttrName(),
+                    copy.getAlignmentAttr());
+  kernel.setArgAttr(number, NVVM::NVVMDialect::getGridConstantAttrName(),
+                    b.getUnitAttr());
+  store.erase();
+  parameter.setType(copy.getType());
+  copy.replaceAllUsesWith(parameter);
+  copy.erase();
+  kernel.setFunctionType(
+      kernel.getFunctionType().clone(kernel.front().getArgumentTypes(),
+                                     kernel.getFunctionType().getReturnType()));
+}
+
+/// Told only the size of a block, `ptxas` spills a few registers if one more
+/// block then fits a multiprocessor. A small block can have all that a thread
+/// can name, and so needs no bound.
+static void avoidSpills(LLVM::LLVMFuncOp kernel) {
+  constexpr int64_t kThreadsWithAllRegisters = 256;
+  StringRef bound = NVVM::NVVMDialect::getMaxntidAttrName();
+  auto sizes = kernel->getAttrOfType<DenseI32ArrayAttr>(bound);
+  if (!sizes)
+    return;
+  if (llvm::product_of(sizes.asArrayRef(), int64_t{1}) <=
+      kThreadsWithAllRegisters)
+    kernel->removeAttr(bound);
+  else
+    kernel->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                    Builder(kernel).getI32IntegerAttr(1));
 }
 
 /// Without libdevice, upstream leaves a call that only `ptxas` would report.
@@ -67,12 +110,19 @@ static WalkResult checkParameters(LLVM::LLVMFuncOp kernel) {
   uint64_t limit = target.getFeatures() == "+ptx80" ? 4096 : 32764;
   DataLayout layout = DataLayout::closest(kernel);
   uint64_t bytes = 0;
-  for (Type type : kernel.getArgumentTypes()) {
+  for (auto [number, declared] : llvm::enumerate(kernel.getArgumentTypes())) {
+    auto byValue = kernel.getArgAttrOfType<TypeAttr>(
+        number, LLVM::LLVMDialect::getByValAttrName());
+    Type type = byValue ? byValue.getValue() : declared;
     uint64_t size = layout.getTypeSize(type);
     // Upstream's default layout aligns an `i64` to four bytes, and PTX to
     // eight.
     uint64_t alignment = type.isIntOrFloat() ? llvm::bit_ceil(size)
                                              : layout.getTypeABIAlignment(type);
+    if (auto given = kernel.getArgAttrOfType<IntegerAttr>(
+            number, LLVM::LLVMDialect::getAlignAttrName());
+        given && byValue)
+      alignment = given.getInt();
     bytes = llvm::alignTo(bytes, alignment) + size;
   }
   if (bytes <= limit)
@@ -124,18 +174,21 @@ struct FinalizeNVVM : mask::impl::FinalizeNVVMPassBase<FinalizeNVVM> {
           << "unknown format '" << format << "'; the choices are llvm, ptx";
       return signalPassFailure();
     }
+    for (auto copy : collectOps<LLVM::AllocaOp>(module))
+      addressParameter(copy);
     if (failed(checkConverted(module, isFinal)) ||
         module.walk(checkParameters).wasInterrupted())
       return signalPassFailure();
     module.walk(makeRootExact);
+    module.walk(avoidSpills);
     module.walk([](Operation *op) {
       cleanUpLLVMOp(op);
       auto global = dyn_cast<LLVM::GlobalOp>(op);
       if (!global || global.getAddrSpace() != NVVM::NVVMMemorySpace::Shared)
         return;
       // Upstream states the alignment of a byte.
-      global.setAlignment(std::max(global.getAlignment().value_or(0),
-                                   threads::kSharedAlignment));
+      global.setAlignment(std::max<uint64_t>(global.getAlignment().value_or(0),
+                                             threads::kSwizzleAlignment));
       // Only an external array is dynamic shared memory. Upstream's internal
       // one would become a static variable of one byte.
       auto array = dyn_cast<LLVM::LLVMArrayType>(global.getGlobalType());

@@ -9,8 +9,9 @@
 namespace mlir::mask::threads {
 
 struct Footprint {
-  /// Expects an access that is `in_bounds`.
-  Footprint(BlockBuilder &b, AccessOpInterface op);
+  /// Expects an access that is `in_bounds`. The extents of its extra mask cut
+  /// the box too, unless it `ignoresMask`.
+  Footprint(BlockBuilder &b, AccessOpInterface op, bool ignoresMask = false);
 
   /// The subscripts of a point of the tile.
   Values locate(ValueRange point) const;
@@ -21,6 +22,8 @@ struct Footprint {
   /// The elements of a load for `layout`, and its else value where `mask` is
   /// false and past the extents.
   Values load(const Layout &layout, ValueRange mask) const;
+  /// The same, whatever the strategy, with no way through shared memory.
+  Values loadDirectly(const Layout &layout, ValueRange mask) const;
   void store(const Layout &layout, ValueRange slots, ValueRange mask) const;
   Value getElseValue() const;
 
@@ -32,12 +35,34 @@ struct Footprint {
   Values extents;
 
 private:
+  /// A memref of the `count` elements from `point` on. Made outside the test
+  /// of an access, it lets all accesses to a row share one multiplication.
+  Value viewRun(ValueRange point, int64_t count) const;
   /// Calls `emit` with the extents and the elements of one access that suit
-  /// the tile at run time.
+  /// the tile at run time, or else `shifted`, which takes any rows.
   Values dispatch(const Layout &layout,
                   function_ref<Values(ValueRange, int64_t)> emit,
-                  function_ref<Values()> edge) const;
+                  function_ref<Values()> shifted) const;
 };
+
+/// Whether rows at any address can move in aligned runs, which are then shifted
+/// between the lanes.
+bool canShift(const Layout &layout, Type element);
+/// Leaves zero past the extents.
+Values loadShifted(const Footprint &footprint, const Layout &layout);
+void storeShifted(const Footprint &footprint, const Layout &layout,
+                  ValueRange slots);
+
+/// `count` neighbouring elements of `memory`, in one aligned access.
+Values loadRun(BlockBuilder &b, Value memory, ValueRange position,
+               int64_t count);
+void storeRun(BlockBuilder &b, ValueRange elements, Value memory,
+              ValueRange position);
+/// The same as one vector of integers, of 32 bits each if there are as many.
+Value loadWords(BlockBuilder &b, Value memory, ValueRange position,
+                int64_t count);
+Value packWords(BlockBuilder &b, ValueRange elements);
+Values unpackWords(BlockBuilder &b, Value words, Type element);
 
 /// The stride of each dimension of `memory`, in bytes.
 Values getByteStrides(BlockBuilder &b, Value memory);

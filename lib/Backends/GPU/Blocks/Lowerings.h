@@ -12,15 +12,12 @@ namespace mlir::mask::threads {
 /// touches.
 void insertBarriers(gpu::LaunchOp launch);
 
-/// The elements that follow each row of a contraction's factor in shared
-/// memory, so that the rows start in different banks.
-int64_t getRowPadding(Type tile);
-
 /// By pointers; BlockLoads.h has the other way.
 void lower(BlockBuilder &b, LoadOp op);
 void lower(BlockBuilder &b, StoreOp op);
 void lower(BlockBuilder &b, GatherOp op);
 void lower(BlockBuilder &b, ScatterOp op);
+void lower(BlockBuilder &b, AtomicScatterOp op);
 
 void lower(BlockBuilder &b, MapOp op);
 void lower(BlockBuilder &b, IotaOp op);

@@ -6,6 +6,7 @@
 #include "BlockLoads.h"
 #include "Lowerings.h"
 
+#include "Analysis/Domain.h"
 #include "Mask/Conversion/Passes.h"
 #include "Mask/Transforms/Edge.h"
 #include "Support/SplitTypes.h"
@@ -22,9 +23,6 @@ using namespace mlir;
 using namespace mlir::mask;
 using namespace mlir::mask::threads;
 
-constexpr std::array<Chip, 2> kChips{
-    {{"sm_80", 163 << 10, false}, {"sm_90a", 227 << 10, true}}};
-
 static LogicalResult lowerBuffer(BlockBuilder &b, memref::AllocaOp op) {
   MemRefType type = op.getType();
   if (!type.hasStaticShape() || !type.getLayout().isIdentity())
@@ -32,7 +30,7 @@ static LogicalResult lowerBuffer(BlockBuilder &b, memref::AllocaOp op) {
                           "live in shared memory");
   MemRefType shared = b.getSharedType(type.getShape(), type.getElementType());
   op.replaceAllUsesWith(b.createOrFold<memref::MemorySpaceCastOp>(
-      type, b.view(shared, b.reserve(shared))));
+      type, b.view(shared, b.reserve(b.getSharedBytes(shared)))));
   return success();
 }
 
@@ -73,17 +71,18 @@ static LogicalResult lowerOp(BlockBuilder &b, BlockLoads &loads,
                              Operation *op) {
   if (auto buffer = dyn_cast<memref::AllocaOp>(op))
     return lowerBuffer(b, buffer);
-  bool isKnown = llvm::none_of(op->getOperandTypes(),
-                               llvm::IsaPred<BufferType, TensorType>);
+  bool isKnown =
+      !isMove(op) && llvm::none_of(op->getOperandTypes(),
+                                   llvm::IsaPred<BufferType, TensorType>);
   if (isKnown)
     llvm::TypeSwitch<Operation *>(op)
         .Case([&](LoadOp load) {
           if (!loads.lower(load))
             lower(b, load);
         })
-        .Case<StoreOp, GatherOp, ScatterOp, MapOp, IotaOp, BroadcastOp,
-              TransposeOp, PadOp, ReshapeOp, NarrowOp, ValidDimOp, ToVectorOp,
-              FromVectorOp, ReduceOp, ScanOp, ContractOp>(
+        .Case<StoreOp, GatherOp, ScatterOp, AtomicScatterOp, MapOp, IotaOp,
+              BroadcastOp, TransposeOp, PadOp, ReshapeOp, NarrowOp, ValidDimOp,
+              ToVectorOp, FromVectorOp, ReduceOp, ScanOp, ContractOp>(
             [&](auto each) { lower(b, each); })
         .Default([&](Operation *other) {
           isKnown = !isa<MaskDialect>(other->getDialect());
@@ -101,8 +100,7 @@ static LogicalResult convertControlFlow(Plan &plan) {
   TypeConverter converter;
   converter.addConversion([](Type type) { return type; });
   converter.addConversion([&](TileType type, SmallVectorImpl<Type> &parts) {
-    parts.append(plan.getLayout(type.getShape()).slots.size(),
-                 type.getElementType());
+    parts.append(plan.getMostSlots(type.getShape()), type.getElementType());
     parts.append(type.getRank(), IndexType::get(context));
     return success();
   });
@@ -139,7 +137,7 @@ static LogicalResult convertKernel(gpu::LaunchOp launch,
     return failure();
   resolveBounds(launch);
   Plan plan(launch, options);
-  if (failed(plan.verify()))
+  if (failed(plan.chooseLayouts()))
     return failure();
   insertBarriers(launch);
 
@@ -190,16 +188,15 @@ struct ConvertMaskToGPU
              << "unknown " << option << " '" << value << "'; the choices are "
              << choices;
     };
-    const auto *found = llvm::find_if(
-        kChips, [&](const Chip &each) { return each.name == chip; });
+    FailureOr<Chip> found = findChip(getOperation().getLoc(), chip);
     std::optional<Strategy> edge = symbolizeStrategy(strategy);
     auto mode = llvm::StringSwitch<std::optional<AccessMode>>(access)
                     .Case("auto", AccessMode::Auto)
                     .Case("pointer", AccessMode::Pointer)
                     .Case("block", AccessMode::Block)
                     .Default(std::nullopt);
-    if (found == kChips.end())
-      return refuse("chip", chip, "sm_80, sm_90a");
+    if (failed(found))
+      return failure();
     if (!edge)
       return refuse("strategy", strategy, listStrategies());
     if (!mode)

@@ -5,23 +5,23 @@
 
 #include "Layout.h"
 #include "Mask/IR/MaskOps.h"
+#include "Target/Chips.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Remarks.h"
 
+#include <deque>
 #include <map>
-#include <set>
 
 namespace mlir::mask::threads {
 
 /// Of each allocation in shared memory: what the target of a tensor copy needs.
-constexpr uint64_t kSharedAlignment = 128;
+constexpr int64_t kSharedAlignment = 128;
+/// A swizzle repeats after at most so many bytes.
+constexpr int64_t kSwizzleAlignment = 1024;
 
-struct Chip {
-  StringLiteral name;
-  /// The most shared memory that one block can ask for.
-  int64_t sharedBytes;
-  bool hasTensorMaps;
-};
+/// On an `llvm.alloca` that holds a copy of a kernel's parameter. The hardware
+/// cannot read that copy, so the parameter's own address takes its place.
+constexpr StringLiteral kParameterAttr = "mask.parameter";
 
 enum class AccessMode : uint8_t { Auto, Pointer, Block };
 
@@ -37,34 +37,60 @@ Strategy getStrategy(Operation *op, const Options &options);
 /// The distance between two elements in memory.
 int64_t getBytes(Type element);
 
+/// Whether elements fill their bytes, so that one access can move several.
+bool isPackable(Type element);
+
+/// Whether the threads share the work for each result of `op`.
+bool reducesFreely(ReduceOp op);
+
 /// Whether `op` is a contraction that `mma.sync` can do.
 bool suitsTensorCores(ContractOp op);
 
 remark::RemarkOpts getRemarkOptions(StringRef name);
 
-/// All tiles of one shape share a layout. So elementwise ops and control flow
-/// never move an element between threads.
+/// Gives each tile a layout. Those that meet in an elementwise op or in control
+/// flow share one, so that neither moves an element between threads. The result
+/// of a reduction and the source of a broadcast take that of their larger tile,
+/// so the maxima of rows stay in the threads that hold the rows.
 class Plan {
 public:
   Plan(gpu::LaunchOp launch, const Options &options);
 
-  /// Reports a tile of which a thread would hold too much.
-  LogicalResult verify();
-  const Layout &getLayout(ArrayRef<int64_t> shape);
+  /// Comes first. Reports a tile of which a thread would hold too much.
+  LogicalResult chooseLayouts();
+  const Layout &getLayout(Value tileOrScalar) const;
+  /// The layout of the box that `op`, which is no contraction, works on.
+  const Layout &getDomainLayout(Operation *op) const;
+  /// `replacement` takes the place of the tile `old`.
+  void replace(Value old, Value replacement);
+  /// The most slots that a thread has of any tile of this shape.
+  size_t getMostSlots(ArrayRef<int64_t> shape) const;
 
   gpu::LaunchOp launch;
   Options options;
   int64_t threads = kWarp;
 
 private:
-  int64_t getRun(ArrayRef<int64_t> shape) const;
+  /// Tiles that share a layout.
+  struct Family {
+    SmallVector<Value> tiles;
+    Ints shape;
+    /// The one that adds to these tiles; if several do, one on tensor cores.
+    ContractOp contraction;
+    std::optional<Layout> layout;
 
-  /// An op that makes a tile of each shape.
-  std::map<Ints, Operation *> makers;
-  /// The narrowest element that is loaded or stored in each shape.
-  std::map<Ints, int64_t> elementBytes;
-  std::set<Ints> accumulators;
-  std::map<Ints, Layout> layouts;
+    int64_t getRun() const;
+  };
+
+  void findFamilies();
+  void chooseThreads();
+  Layout chooseLayout(const Family &family) const;
+  std::optional<Layout> findProjection(const Family &family) const;
+
+  std::deque<Family> families;
+  DenseMap<Value, Family *> familyOf;
+  Layout scalarLayout;
+  std::map<Ints, size_t> mostSlots;
 };
 
 } // namespace mlir::mask::threads

@@ -12,7 +12,7 @@ using namespace mlir::mask;
 using namespace mlir::mask::threads;
 
 void threads::lower(BlockBuilder &b, MapOp op) {
-  const Layout &layout = b.getLayout(op.getResult(0).getType());
+  const Layout &layout = b.getLayout(op.getResult(0));
   Places places(b, layout);
   Values extents = b.getDomain(op);
   SmallVector<Values> inputs = llvm::map_to_vector(
@@ -53,7 +53,7 @@ void threads::lower(BlockBuilder &b, MapOp op) {
 /// Sets `result` to a full tile, whose slots `element` gives by their points.
 static void generate(BlockBuilder &b, Value result,
                      function_ref<Value(ValueRange)> element) {
-  const Layout &layout = b.getLayout(result.getType());
+  const Layout &layout = b.getLayout(result);
   Places places(b, layout);
   Values slots;
   for (size_t slot : llvm::seq(places.size()))
@@ -79,6 +79,7 @@ void threads::lower(BlockBuilder &b, NarrowOp op) {
   Tile tile = b.get(op.getSource());
   b.cut(tile.extents, op.getSizes(), op.getType().getShape());
   tile.fill = nullptr;
+  tile.image.reset();
   b.set(op, std::move(tile));
 }
 
@@ -93,7 +94,7 @@ static Values fill(BlockBuilder &b, Op op, ArrayRef<int64_t> dims) {
   Attribute wanted;
   if (matchPattern(op.getValue(), m_Constant(&wanted)) && wanted == tile.fill)
     return tile.slots;
-  const Layout &layout = b.getLayout(op.getSource().getType());
+  const Layout &layout = b.getLayout(op.getSource());
   Values limits = keepOnly(tile.extents, dims);
   return b.splitEdge(
       op, limits, layout.shape, [&] { return tile.slots; },
@@ -120,28 +121,28 @@ static Value shareFilled(BlockBuilder &b, Op op) {
   TileType type = op.getSource().getType();
   Values slots = fill(b, op, to_vector(llvm::seq(type.getRank())));
   b.beginExchange();
-  Value image = b.takeScratch(type.getShape(), type.getElementType());
-  b.write(b.getLayout(type), slots, image);
+  Value array = b.takeScratch(type.getShape(), type.getElementType());
+  b.write(b.getLayout(op.getSource()), slots, array);
   b.barrier();
-  return image;
+  return array;
 }
 
 void threads::lower(BlockBuilder &b, ReshapeOp op) {
   TileType type = op.getType();
-  Value image = memref::ReinterpretCastOp::create(
+  Value array = memref::ReinterpretCastOp::create(
       b, b.getSharedType(type.getShape(), type.getElementType()),
       shareFilled(b, op), 0, type.getShape(), computeStrides(type.getShape()));
-  b.set(op, {b.read(b.getLayout(type), image), b.indices(type.getShape())});
+  b.set(op, {b.read(b.getLayout(op), array), b.indices(type.getShape())});
 }
 
 void threads::lower(BlockBuilder &b, ToVectorOp op) {
-  Value image = shareFilled(b, op);
+  Value array = shareFilled(b, op);
   VectorType type = op.getType();
   Ints strides = computeStrides(type.getShape());
   Values elements;
   for (int64_t place : llvm::seq(type.getNumElements()))
     elements.push_back(memref::LoadOp::create(
-        b, image, b.indices(delinearize(place, strides))));
+        b, array, b.indices(delinearize(place, strides))));
   op.replaceAllUsesWith(
       vector::FromElementsOp::create(b, type, elements).getResult());
 }

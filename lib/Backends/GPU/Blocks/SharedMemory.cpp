@@ -23,14 +23,29 @@ int64_t BlockBuilder::getSharedBytes(MemRefType type) {
       llvm::alignTo(std::min(bytes, kMost), kSharedAlignment));
 }
 
-Value BlockBuilder::reserve(MemRefType type, int64_t count) {
-  return index(std::exchange(reservedBytes,
-                             reservedBytes + count * getSharedBytes(type)));
+static int64_t roundUp(int64_t bytes, int64_t alignment) {
+  return llvm::divideCeilSigned(bytes, alignment) * alignment;
 }
 
-bool BlockBuilder::hasRoomFor(MemRefType type) const {
-  return reservedBytes + getSharedBytes(type) + kMostBufferedBytes <=
-         plan.options.chip.sharedBytes;
+Value BlockBuilder::reserve(int64_t bytes, int64_t alignment) {
+  int64_t offset = roundUp(reservedBytes, alignment);
+  reservedBytes = offset + bytes;
+  return index(offset);
+}
+
+int64_t BlockBuilder::getSharedBytes() const {
+  return roundUp(reservedBytes, scratchAlignment) + mostScratchBytes;
+}
+
+int64_t BlockBuilder::getRoom(int64_t scratch) const {
+  // For mbarriers, and for the gaps that alignment leaves.
+  constexpr int64_t kSpare = 8 << 10;
+  return plan.options.chip.sharedBytes - kSpare - reservedBytes -
+         std::max(scratch, mostScratchBytes);
+}
+
+bool BlockBuilder::hasRoomFor(int64_t bytes) const {
+  return getRoom(bytes) >= 0;
 }
 
 Value BlockBuilder::view(MemRefType type, Value offset) {
@@ -38,45 +53,55 @@ Value BlockBuilder::view(MemRefType type, Value offset) {
 }
 
 void BlockBuilder::beginExchange() {
-  barrier();
+  // A tensor copy may be the next to write what threads have just read.
+  if (plan.options.access == AccessMode::Block)
+    publish();
+  else
+    barrier();
   scratchBytes = 0;
+}
+
+Value BlockBuilder::takeScratchBytes(int64_t bytes, int64_t alignment) {
+  int64_t offset = roundUp(scratchBytes, alignment);
+  scratchBytes = offset + bytes;
+  mostScratchBytes = std::max(mostScratchBytes, scratchBytes);
+  scratchAlignment = std::max(scratchAlignment, alignment);
+  // Not folded, as the start is still to be set.
+  return arith::AddIOp::create(*this, scratchStart, index(offset));
 }
 
 Value BlockBuilder::takeScratch(ArrayRef<int64_t> shape, Type element) {
   MemRefType type = getSharedType(shape, element);
-  // Not folded, as the start is still to be set.
-  Value offset =
-      arith::AddIOp::create(*this, scratchStart, index(scratchBytes));
-  scratchBytes += getSharedBytes(type);
-  mostScratchBytes = std::max(mostScratchBytes, scratchBytes);
-  return view(type, offset);
+  return view(type, takeScratchBytes(getSharedBytes(type), kSharedAlignment));
 }
 
-Value BlockBuilder::share(Value value, int64_t rowPadding) {
-  Tile tile = get(value);
-  if (tile.image)
-    return tile.image;
-  const Layout &layout = getLayout(value.getType());
-  Ints shape = layout.shape;
-  if (shape.size() > 1)
-    shape.back() += rowPadding;
-  Value image = takeScratch(shape, getElementTypeOf(value.getType()));
-  write(layout, tile.slots, image);
+Image BlockBuilder::takeScratch(Image image) {
+  image.start = takeScratchBytes(image.getBytes(), image.getAlignment());
   return image;
 }
 
-void BlockBuilder::write(const Layout &layout, ValueRange slots, Value image) {
+Value BlockBuilder::share(Value value, int64_t rowPadding) {
+  const Layout &layout = getLayout(value);
+  Ints shape = layout.shape;
+  if (shape.size() > 1)
+    shape.back() += rowPadding;
+  Value array = takeScratch(shape, getElementTypeOf(value.getType()));
+  write(layout, get(value).slots, array);
+  return array;
+}
+
+void BlockBuilder::write(const Layout &layout, ValueRange slots, Value array) {
   Places places(*this, layout);
   Values capacity = indices(layout.shape);
   for (size_t first = 0; first < slots.size(); first += layout.run)
-    when(capacity.empty() ? isLeader() : places.isWithin(first, capacity), [&] {
+    when(both(places.isOwner(), places.isWithin(first, capacity)), [&] {
       for (size_t slot : llvm::seq<size_t>(first, first + layout.run))
-        memref::StoreOp::create(*this, slots[slot], image,
+        memref::StoreOp::create(*this, slots[slot], array,
                                 places.getPoint(slot));
     });
 }
 
-Values BlockBuilder::read(const Layout &layout, Value image,
+Values BlockBuilder::read(const Layout &layout, Value array,
                           ArrayRef<int64_t> dims) {
   Ints slotMap;
   Layout part = layout.project(dims, slotMap);
@@ -84,17 +109,19 @@ Values BlockBuilder::read(const Layout &layout, Value image,
   Values elements;
   for (size_t slot : llvm::seq(places.size()))
     elements.push_back(
-        memref::LoadOp::create(*this, image, places.getClampedPoint(slot)));
+        memref::LoadOp::create(*this, array, places.getClampedPoint(slot)));
   return pick(elements, slotMap);
 }
 
-Values BlockBuilder::read(const Layout &layout, Value image) {
-  return read(layout, image,
+Values BlockBuilder::read(const Layout &layout, Value array) {
+  return read(layout, array,
               to_vector(llvm::seq(static_cast<int64_t>(layout.shape.size()))));
 }
 
 void BlockBuilder::finish() {
-  scratchStart.setValueAttr(getIndexAttr(reservedBytes));
+  renewThreadNumbers();
+  scratchStart.setValueAttr(
+      getIndexAttr(roundUp(reservedBytes, scratchAlignment)));
   setInsertionPoint(plan.launch);
   plan.launch.getBlockSizeXMutable().assign(index(plan.threads));
   plan.launch.getDynamicSharedMemorySizeMutable().assign(

@@ -33,6 +33,8 @@ static bool isGridLoop(Operation *op) {
 }
 
 static bool needsHost(Operation *op) {
+  if (isa<gpu::PrintfOp>(op))
+    return false;
   return isa_and_present<gpu::GPUDialect>(op->getDialect()) ||
          isa<vector::PrintOp>(op) || hasUnknownEffects(op);
 }
@@ -49,8 +51,9 @@ struct Contents {
       hasLinalg |= isa<linalg::LinalgOp>(op);
       hasGrid |= isGridLoop(op);
       auto effects = dyn_cast<MemoryEffectOpInterface>(op);
-      hasAccess |= effects && !effects.hasNoEffect() &&
-                   llvm::any_of(op->getOperands(), isMemory);
+      hasAccess |=
+          isa<gpu::PrintfOp>(op) || (effects && !effects.hasNoEffect() &&
+                                     llvm::any_of(op->getOperands(), isMemory));
     });
   }
 

@@ -33,7 +33,8 @@ public:
     else if (auto global = dyn_cast<memref::GetGlobalOp>(op))
       global.replaceAllUsesWith(getCopy(global));
     else
-      freeOnDevice(b, cast<memref::DeallocOp>(op).getMemref());
+      freeOnDevice(b, cast<memref::DeallocOp>(op).getMemref())
+          ->setDiscardableAttrs(op->getDiscardableAttrDictionary());
     op->erase();
   }
 
@@ -71,8 +72,10 @@ private:
     b.setInsertionPointAfterValue(copy);
     Value host = b.clone(*op)->getResult(0);
     transfer(b, host, copy);
-    if (!symbols.lookupNearestSymbolFrom<memref::GlobalOp>(op, op.getNameAttr())
-             .getConstant())
+    if (symbols.lookupNearestSymbolFrom<memref::GlobalOp>(op, op.getNameAttr())
+            .getConstant())
+      copy.getDefiningOp()->setAttr(kConstantCopyAttr, b.getUnitAttr());
+    else
       for (Operation *free : frees) {
         b.setInsertionPoint(free);
         transfer(b, copy, host);

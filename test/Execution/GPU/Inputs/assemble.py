@@ -23,8 +23,7 @@ def assembles(file: str, options: str, scratch: Path) -> bool:
         ptx = unescape(text).rstrip(b"\0")
         (scratch / "kernel.ptx").write_bytes(ptx)
         chip = re.findall(rb"\.target (\w+)", ptx)[0].decode()
-        # Optimizing finds no more errors, and takes most of the time.
-        command = ["ptxas", "-O0", f"-arch={chip}", "kernel.ptx"]
+        command = ["ptxas", "-O3", "--warn-on-spills", f"-arch={chip}", "kernel.ptx"]
         done = subprocess.run(command, cwd=scratch, stderr=subprocess.PIPE, text=True)
         if done.returncode != 0 or done.stderr:
             print(done.stderr, file=sys.stderr)

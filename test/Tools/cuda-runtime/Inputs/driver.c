@@ -1,6 +1,6 @@
 // A stand-in for libcuda. Device memory is the host's, and a launch does
-// nothing. It logs to stderr, and the function that MOCK_FAIL names returns an
-// error.
+// nothing. It logs to stderr, and more so if MOCK_TRACE is set. The function
+// that MOCK_FAIL names returns an error. A context or a stream is its name.
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -10,6 +10,8 @@
 static _Thread_local void *current;
 
 static int fails(const char *function) {
+  if (getenv("MOCK_TRACE"))
+    fprintf(stderr, "%s in %s\n", function, current ? (char *)current : "none");
   const char *failing = getenv("MOCK_FAIL");
   return failing && strcmp(failing, function) == 0 ? 999 : 0;
 }
@@ -34,8 +36,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
 }
 
 int cuDevicePrimaryCtxRetain(void **context, int device) {
-  static int primary;
-  *context = &primary;
+  *context = "primary";
   return 0;
 }
 
@@ -49,9 +50,13 @@ int cuCtxSetCurrent(void *context) {
   return 0;
 }
 
+int cuCtxGetId(void *context, unsigned long long *id) { return *id = 0; }
+
 int cuCtxGetDevice(int *device) { return *device = 0; }
 
 int cuDeviceGetDefaultMemPool(void **pool, int device) { return 0; }
+
+int cuMemPoolGetAttribute(void *pool, int attribute, void *value) { return 0; }
 
 int cuMemPoolSetAttribute(void *pool, int attribute, void *value) { return 0; }
 
@@ -59,11 +64,12 @@ int cuModuleLoadDataEx(void **module, const char *image, unsigned numOptions,
                        int *options, void **values) {
   const char *target = strstr(image, ".target");
   fprintf(stderr, "load %.*s\n", (int)strcspn(target, "\n"), target);
+  *module = (void *)image;
   snprintf(values[0], (size_t)values[1], "the assembler's log");
   return inContext(__func__);
 }
 
-int cuModuleUnload(void *module) { return 0; }
+int cuModuleUnload(void *module) { return inContext(__func__); }
 
 int cuModuleGetFunction(const void **function, void *module, const char *name) {
   *function = name;
@@ -79,8 +85,9 @@ int cuLaunchKernel(const char *function, unsigned gridX, unsigned gridY,
                    unsigned gridZ, unsigned blockX, unsigned blockY,
                    unsigned blockZ, unsigned sharedBytes, void *stream,
                    void **parameters, void **extra) {
-  fprintf(stderr, "launch %s %ux%ux%u %ux%ux%u %u\n", function, gridX, gridY,
-          gridZ, blockX, blockY, blockZ, sharedBytes);
+  fprintf(stderr, "launch %s %ux%ux%u %ux%ux%u %u on %s\n", function, gridX,
+          gridY, gridZ, blockX, blockY, blockZ, sharedBytes,
+          stream ? (char *)stream : "default");
   return inContext(__func__);
 }
 
