@@ -14,6 +14,10 @@ namespace {
 
 class WriteAliasAnalysis : public LocalAliasAnalysis {
   AliasResult aliasImpl(Value written, Value other) override {
+    if (Value source = getCastMemory(written))
+      return alias(source, other);
+    if (Value source = getCastMemory(other))
+      return alias(written, source);
     auto global = other.getDefiningOp<memref::GetGlobalOp>();
     auto writtenGlobal = written.getDefiningOp<memref::GetGlobalOp>();
     auto isLocal = [](Value value) {
@@ -33,6 +37,14 @@ class WriteAliasAnalysis : public LocalAliasAnalysis {
                             kDistinctAttr))
       return AliasResult::NoAlias;
     return LocalAliasAnalysis::aliasImpl(written, other);
+  }
+
+  /// The memref that `value` gives other elements, as it does a complex one.
+  static Value getCastMemory(Value value) {
+    auto cast = value.getDefiningOp<UnrealizedConversionCastOp>();
+    bool isOfMemory = cast && cast->getNumOperands() == 1 &&
+                      isa<MemRefType>(cast->getOperand(0).getType());
+    return isOfMemory ? cast->getOperand(0) : nullptr;
   }
 
   static FunctionOpInterface getFunctionOfArgument(Value value) {

@@ -8,9 +8,24 @@
 using namespace mlir;
 using namespace mlir::mask;
 
+EscapeAnalysis::Values EscapeAnalysis::getAliases(Value memory) const {
+  Values aliases = flow.resolve(memory);
+  SmallVector<Value> pending(aliases.begin(), aliases.end());
+  // Upstream does not follow the cast by which complex numbers become pairs.
+  while (!pending.empty())
+    for (Operation *user : pending.pop_back_val().getUsers())
+      if (isa<UnrealizedConversionCastOp>(user))
+        for (Value result : user->getResults())
+          for (Value alias : flow.resolve(result))
+            if (isa<BaseMemRefType>(alias.getType()) &&
+                aliases.insert(alias).second)
+              pending.push_back(alias);
+  return aliases;
+}
+
 bool EscapeAnalysis::hasUse(Value memory,
                             function_ref<bool(OpOperand &)> isSought) const {
-  return llvm::any_of(flow.resolve(memory), [&](Value alias) {
+  return llvm::any_of(getAliases(memory), [&](Value alias) {
     return llvm::any_of(alias.getUses(), isSought);
   });
 }
@@ -37,7 +52,7 @@ bool EscapeAnalysis::isCarried(Value memory) const {
   if (block->isEntryBlock() &&
       block->getParentOp()->hasTrait<OpTrait::AutomaticAllocationScope>())
     return false;
-  return llvm::any_of(flow.resolve(memory), [&](Value alias) {
+  return llvm::any_of(getAliases(memory), [&](Value alias) {
     return isa<BlockArgument>(alias) &&
            alias.getParentRegion()->getParentOp()->isAncestor(
                memory.getDefiningOp());
@@ -48,7 +63,7 @@ bool EscapeAnalysis::isCaptured(Value memory) const {
   auto isResultOfCall = [&](Value alias) {
     return alias != memory && alias.getDefiningOp<CallOpInterface>();
   };
-  return llvm::any_of(flow.resolve(memory), isResultOfCall) ||
+  return llvm::any_of(getAliases(memory), isResultOfCall) ||
          hasUse(memory, [](OpOperand &use) {
            Operation *user = use.getOwner();
            return (isa<memref::StoreOp>(user) && use.getOperandNumber() == 0) ||

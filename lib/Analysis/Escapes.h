@@ -47,6 +47,7 @@ public:
   Operation *findLastUse(Value memory, Operation *end) const;
 
 private:
+  Values getAliases(Value memory) const;
   bool hasUse(Value memory, function_ref<bool(OpOperand &)> isSought) const;
 
   BufferViewFlowAnalysis flow;

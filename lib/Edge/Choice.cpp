@@ -117,10 +117,9 @@ static Operation *getNest(Operation *op) {
 static void chooseForNest(ArrayRef<Choice *> choices,
                           const CostModel &costModel) {
   // A nest of many small loops may grow as much as they could one by one.
-  // One that seldom runs gets just enough for the versions that gain the most.
   Operation *function = getNest(choices.front()->ragged.loop)->getParentOp();
   double budget =
-      function && function->hasAttr(kRareAttr) ? kNestBudget / 32 : kNestBudget;
+      function && function->hasAttr(kRareAttr) ? kRareNestBudget : kNestBudget;
   DenseSet<Operation *> counted;
   for (const Choice *choice : llvm::reverse(choices)) {
     Operation *outer = choice->ragged.loop;

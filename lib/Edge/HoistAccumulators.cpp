@@ -5,6 +5,7 @@
 
 #include "Analysis/Domain.h"
 #include "Analysis/Reduction.h"
+#include "Analysis/Scales.h"
 #include "IR/Traps.h"
 #include "Mask/IR/MaskOps.h"
 #include "Mask/Transforms/Passes.h"
@@ -189,6 +190,28 @@ static void hoistWithFlags(scf::ForOp loop, ReduceOp op) {
   op.getInitsMutable().assign(firsts);
 }
 
+/// The scale that bounds the lanes of each of `ops`, or 0.
+static SmallVector<int64_t> findScales(Operation *root,
+                                       ArrayRef<ReduceOp> ops) {
+  if (ops.empty() || !usesScales(root))
+    return SmallVector<int64_t>(ops.size());
+  ExtentAnalysis extents(root);
+  return llvm::map_to_vector(ops, [&](ReduceOp op) {
+    return findScale(extents.getDomain(op).back());
+  });
+}
+
+/// Partial results past the scaled width are all neutral. Saying so lets them
+/// stay in scalable vectors.
+static void narrowToScale(ReduceOp op, int64_t scale) {
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  SmallVector<Value> sizes;
+  for (int64_t capacity : op.getTileType().getShape().drop_back())
+    sizes.push_back(arith::ConstantIndexOp::create(b, capacity));
+  sizes.push_back(createScaled(b, scale));
+  op->setOperand(0, NarrowOp::create(b, op.getInputs()[0], sizes));
+}
+
 namespace {
 struct HoistAccumulators
     : mask::impl::HoistAccumulatorsPassBase<HoistAccumulators> {
@@ -200,15 +223,21 @@ struct HoistAccumulators
         ops.push_back(op);
     });
     DenseSet<Operation *> hoisted;
-    for (ReduceOp op : ops) {
+    for (auto [each, scale] : llvm::zip(ops, findScales(getOperation(), ops))) {
+      ReduceOp op = each;
       SmallVector<Reduction> reductions = matchReductions(op);
       auto getLoop = [&] { return dyn_cast<scf::ForOp>(op->getParentOp()); };
+      // Narrowed partial results neither go on with others, nor are gone on
+      // with.
+      DenseSet<Operation *> own;
       while (getLoop() && carries(getLoop(), op)) {
         if (reductions.size() == 1)
-          hoist(getLoop(), op, reductions[0], hoisted);
+          hoist(getLoop(), op, reductions[0], scale > 0 ? own : hoisted);
         else
           hoistWithFlags(getLoop(), op);
       }
+      if (!own.empty())
+        narrowToScale(op, scale);
     }
   }
 };

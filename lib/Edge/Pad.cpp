@@ -34,6 +34,8 @@ StringRef mask::whyNotPad(const RaggedLoop &ragged) {
   if (llvm::none_of(ragged.cutOps,
                     [](RaggedLoop::Cut cut) { return canCopy(cut.op); }))
     return "no load is ragged";
+  if (ragged.hasScalableTiles)
+    return "a scalable tile has no size to pad to";
   return whyNotPeel(ragged);
 }
 

@@ -1,6 +1,7 @@
 #include "RaggedLoop.h"
 
 #include "Analysis/Domain.h"
+#include "Analysis/Scales.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
 #include "mlir/IR/Iterators.h"
@@ -56,8 +57,11 @@ mask::countVectors(ArrayRef<Extent> box, Type element, const Target &target) {
   int64_t rows = 1;
   for (const Extent &extent : box.drop_back())
     rows *= extent.getRange().max;
-  return {rows, llvm::divideCeilSigned(box.back().getRange().max,
-                                       target.getLanes(element))};
+  int64_t length = box.back().getRange().max;
+  if (int64_t scale = findScale(box.back()))
+    length = std::min(length, std::min(scale, length) * target.getVectorBits() /
+                                  target.getBitsPerScale());
+  return {rows, llvm::divideCeilSigned(length, target.getLanes(element))};
 }
 
 /// The element type that fills the op's vectors.
@@ -95,6 +99,7 @@ static void addCut(RaggedLoop &ragged, Operation *op, ArrayRef<Extent> domain,
                    int64_t dim, const Target *target) {
   const Extent &extent = domain[dim];
   ragged.cutOps.push_back({op, dim});
+  ragged.hasScalableTiles |= findScale(domain.back()) > 0;
   ragged.capacity = std::max(ragged.capacity, extent.bound);
   for (Extent::Term term : extent.terms)
     if (term.isIndex() && ragged.loop.isDefinedOutsideOfLoop(term.value))

@@ -42,6 +42,8 @@ struct RaggedLoop {
   int64_t versionStep = 0;
   /// Roughly the instructions in the loop's body.
   int64_t size = 0;
+  /// Whether it cuts the rows of a tile whose width follows the hardware's.
+  bool hasScalableTiles = false;
   /// Valid until the first loop is rewritten.
   SmallVector<Cut> cutOps;
 };

@@ -12,6 +12,7 @@
 #include "ShiftedExps.h"
 #include "Support/TensorOps.h"
 #include "Target/Thresholds.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Interfaces/CastInterfaces.h"
 
@@ -26,7 +27,7 @@ using namespace mlir::mask;
 namespace {
 /// What it costs to compute an element again.
 enum class Cost {
-  /// A constant, or an element of the one input, at most cast.
+  /// A constant, or an element of the one input, at most cast or paired up.
   Free,
   /// A little arithmetic that reads no more memory than the result takes.
   Cheap,
@@ -76,7 +77,7 @@ static int64_t countOps(linalg::LinalgOp op) {
 static Cost getCost(linalg::LinalgOp op) {
   int64_t arithmetic = 0;
   for (Operation &nested : op.getBlock()->without_terminator()) {
-    if (isa<CastOpInterface, arith::ConstantOp>(nested))
+    if (isa<CastOpInterface, arith::ConstantOp, complex::CreateOp>(nested))
       continue;
     if (!isa<arith::ArithDialect, linalg::LinalgDialect>(nested.getDialect()) ||
         isa<arith::DivFOp, arith::RemFOp>(nested) || mayTrap(&nested))

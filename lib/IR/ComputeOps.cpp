@@ -8,6 +8,7 @@
 #include "Verification.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 
 using namespace mlir;
@@ -351,4 +352,33 @@ LogicalResult ContractOp::verify() {
     return emitOpError("expects unsigned operands to be integers, but got ")
            << sum;
   return verifyLoops(*this);
+}
+
+//===----------------------------------------------------------------------===//
+// DotOp
+//===----------------------------------------------------------------------===//
+
+unsigned DotOp::getFactorBits(unsigned side) {
+  return getElementTypeOrSelf(getOperand(side)).getIntOrFloatBitWidth() /
+         getDepth();
+}
+
+bool DotOp::isFloat() { return getElementTypeOrSelf(getType()).isF32(); }
+
+LogicalResult DotOp::verify() {
+  for (unsigned side : {0, 1}) {
+    Type word = getOperand(side).getType();
+    unsigned bits = getFactorBits(side);
+    if (isa<VectorType>(word) != isa<VectorType>(getType()))
+      return emitOpError("expects only scalars, or only vectors");
+    if ((bits != 8 && bits != 16) ||
+        !getElementTypeOrSelf(word).isInteger(bits * getDepth()))
+      return emitOpError("expects words of ")
+             << getDepth() << " factors of 8 or 16 bits, but got " << word;
+    if (isFloat() && (getDepth() != 2 || bits != 16 || isUnsigned(side)))
+      return emitOpError("expects two bf16 in each word, for a float result");
+  }
+  if (getFlush() && !isFloat())
+    return emitOpError("expects 'flush' only with a float result");
+  return success();
 }

@@ -225,7 +225,8 @@ void mask::shareWorkspaces(
     auto onHost = dyn_cast<memref::AllocOp>(alloc);
     if (Operation *dealloc = findDeallocInBlock(alloc);
         dealloc && type.getLayout().isIdentity() && !type.getMemorySpace() &&
-        type.getElementType().isIntOrIndexOrFloat() &&
+        isa<IntegerType, IndexType, FloatType, ComplexType>(
+            type.getElementType()) &&
         (!onHost || onHost.getAlignment().value_or(1) <= kStorageAlignment))
       blocks[skipLoops(alloc)->getBlock()].push_back({alloc, dealloc, 0, {}});
   }

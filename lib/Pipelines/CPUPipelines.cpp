@@ -60,8 +60,12 @@ void mask::buildLowerToVectorPipeline(OpPassManager &pm,
   if (!options.tileSizes.empty())
     pm.addPass(createSetTileSizesPass({llvm::to_vector(options.tileSizes)}));
   addTileStage(pm, /*oneThread=*/options.threads == 1);
+  pm.addPass(createSplitComplexPass());
+  pm.addPass(createSplitClampsPass());
+  pm.addPass(createPackDotsPass());
   pm.addPass(createPackConstantsPass());
   pm.addPass(createBlockRowsPass());
+  pm.addPass(createWidenRowsPass());
   pm.addPass(createOutlineKernelsPass());
   // An unknown name is reported once, at the module.
   if (!symbolizeStrategy(options.strategy))

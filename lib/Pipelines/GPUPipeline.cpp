@@ -81,6 +81,7 @@ static void addNVVMStage(OpPassManager &pm, const GPUPipelineOptions &options) {
 
 void mask::buildLowerToNVVMPipeline(OpPassManager &pm,
                                     const GPUPipelineOptions &options) {
+  pm.addPass(createExpandDotsPass());
   addTensorStage(pm, options.reassociate, options.checkSizes,
                  /*choosesLayouts=*/false);
   if (!options.tileSizes.empty())

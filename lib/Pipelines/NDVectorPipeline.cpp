@@ -12,6 +12,7 @@ using namespace mlir::mask;
 static void addLinalgStage(OpPassManager &pm,
                            const NDVectorPipelineOptions &options) {
   addInputStage(pm);
+  pm.addPass(createExpandDotsPass());
   pm.addPass(createWarnShortTilesPass());
   // A second version would only burden the back end.
   addIdiomStage(pm, /*forGPU=*/false, /*versions=*/false);

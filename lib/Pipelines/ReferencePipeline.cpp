@@ -28,6 +28,7 @@ static void addBufferization(OpPassManager &pm) {
 
 void mask::buildLowerToLoopsPipeline(OpPassManager &pm) {
   addInputStage(pm);
+  pm.addPass(createExpandDotsPass());
   pm.addPass(createOrderOverlapsPass());
   pm.addPass(createWidenAccumulatorsPass());
 
@@ -58,4 +59,5 @@ void mask::buildLowerToLoopsPipeline(OpPassManager &pm) {
   pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
   pm.addPass(createConvertBufferizationToMemRefPass());
   pm.addPass(createCanonicalizerPass());
+  pm.addPass(createExpandFloat8Pass());
 }

@@ -4,6 +4,7 @@
 #include "Stages.h"
 
 #include "Mask/Conversion/Passes.h"
+#include "Mask/IR/MaskOps.h"
 #include "Mask/Transforms/Passes.h"
 #include "mlir/Conversion/Passes.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -55,7 +56,11 @@ void mask::addTargetStage(OpPassManager &pm,
 void mask::addMathStage(OpPassManager &pm) {
   // Complex arithmetic is made of math ops.
   addComplexLowering(pm);
-  addIfNeeded(pm, createExpandMathPass(), isFrom<math::MathDialect>);
+  addIfNeeded(pm, createSelectDotsPass(), isAnyOf<DotOp>);
+  addIfNeeded(pm, createExpandDotsPass(), isAnyOf<DotOp>);
+  addIfNeeded(pm, createExpandMathPass(), [](Operation *op) {
+    return isFrom<math::MathDialect>(op) || isa<arith::RemFOp>(op);
+  });
   addIfNeeded(pm, createSpeculateMaximaPass(), isAnyOf<arith::MaximumFOp>);
   pm.addPass(createTuneArithPass());
   addIfNeeded(pm, createTuneGathersPass(),

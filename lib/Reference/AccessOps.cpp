@@ -182,25 +182,33 @@ static void lowerGather(LaneBuilder &b, GatherOp op, Operands<GatherOp> in) {
   }));
 }
 
-static void lowerScatter(LaneBuilder &b, ScatterOp op, Operands<ScatterOp> in) {
+/// Gives the position of a lane, and returns whether the lane is selected.
+using Place = function_ref<Value(ValueRange, Values &)>;
+
+/// Calls `write` with what a scatter, plain or atomic, puts where.
+template <typename Op>
+static void
+scatter(LaneBuilder &b, Op op, Operands<Op> in,
+        function_ref<void(const Tile &, Value, ValueRange, Place)> write) {
   Tile value = b.getTile(in.getValue());
   Memory dest = b.getMemory(op.getDest(), in.getDest());
   Values extents = value.extents;
   Indexer indexer(b, in.getIndices(), dest, extents);
   b.intersectMask(extents, in.getMask());
-
-  auto place = [&](ValueRange lane, Values &position) {
+  write(value, dest.data, extents, [&](ValueRange lane, Values &position) {
     position = indexer.locate(lane);
     return b.isSelected(in.getMask(), lane);
-  };
-  writeLanes(b, value, dest.data, extents, place);
+  });
+}
+
+static void lowerScatter(LaneBuilder &b, ScatterOp op, Operands<ScatterOp> in) {
+  scatter(b, op, in, [&](const auto &...how) { writeLanes(b, how...); });
 }
 
 /// Replaces an atomic op. The reference has one thread, and so needs no lock.
 template <typename Op>
 static void updateLanes(LaneBuilder &b, Op op, const Tile &value, Value dest,
-                        ValueRange extents,
-                        function_ref<Value(ValueRange, Values &)> place) {
+                        ValueRange extents, Place place) {
   b.replaceWith(b.generate(op.getType(), extents, [&](ValueRange lane) {
     Values position;
     Value isActive = place(lane, position);
@@ -238,17 +246,7 @@ static void lowerAtomicStore(LaneBuilder &b, AtomicStoreOp op,
 
 static void lowerAtomicScatter(LaneBuilder &b, AtomicScatterOp op,
                                Operands<AtomicScatterOp> in) {
-  Tile value = b.getTile(in.getValue());
-  Memory dest = b.getMemory(op.getDest(), in.getDest());
-  Values extents = value.extents;
-  Indexer indexer(b, in.getIndices(), dest, extents);
-  b.intersectMask(extents, in.getMask());
-
-  auto place = [&](ValueRange lane, Values &position) {
-    position = indexer.locate(lane);
-    return b.isSelected(in.getMask(), lane);
-  };
-  updateLanes(b, op, value, dest.data, extents, place);
+  scatter(b, op, in, [&](const auto &...how) { updateLanes(b, op, how...); });
 }
 
 static void lowerHint(LaneBuilder &b, TileHintOp, Operands<TileHintOp> in) {

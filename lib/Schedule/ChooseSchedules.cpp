@@ -9,6 +9,7 @@
 #include "Mask/Conversion/Passes.h"
 #include "Packing.h"
 #include "RowFusion.h"
+#include "Scalable.h"
 #include "ScheduleAttr.h"
 #include "Support/InFunction.h"
 #include "Support/RegisterTile.h"
@@ -46,6 +47,9 @@ LogicalResult mask::checkTileSizes(linalg::LinalgOp op, bool isTiled) {
 
 static SmallVector<Schedule> choose(const FusionGroup &group,
                                     const Target &target) {
+  if (target.usesScalableVectors())
+    if (std::optional<Schedule> scaled = chooseScalableSchedule(group, target))
+      return {*scaled};
   if (group.sharedLoops > 0)
     return chooseRowSchedules(group, target);
   Statement &root = group.getRoot();
@@ -114,6 +118,8 @@ struct ChooseSchedules : mask::impl::ChooseSchedulesPassBase<ChooseSchedules> {
     if (failed(target))
       return signalPassFailure();
     CPURules rules(*target);
+    if (target->usesScalableVectors())
+      explainFixedTiles(getOperation());
     for (const Ops &ops : getOpsByBlock(getOperation())) {
       for (linalg::LinalgOp op : ops)
         if (failed(checkTileSizes(op)))

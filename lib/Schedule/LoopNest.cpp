@@ -3,6 +3,7 @@
 
 #include "LoopNest.h"
 
+#include "Analysis/Scales.h"
 #include "Mask/Analysis/IndexRange.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -45,7 +46,11 @@ Values mask::emitLoop(const TileEmitter &outer, unsigned loop, Span span,
                       ValueRange carried,
                       function_ref<Values(TileEmitter &, ValueRange)> body) {
   ImplicitLocOpBuilder &b = outer.b;
-  Value step = arith::ConstantIndexOp::create(b, outer.schedule.steps[loop]);
+  Value step =
+      arith::ConstantIndexOp::create(b, outer.schedule.getCapacity(loop));
+  if (outer.schedule.isScaled(loop))
+    step = arith::MinSIOp::create(
+        b, createScaled(b, outer.schedule.scaling.scale), step);
   auto op = scf::ForOp::create(b, span.begin, span.end, step, carried,
                                [](OpBuilder &, Location, Value, ValueRange) {});
   if (!outer.statement.isReduced(loop) && carried.empty())
@@ -56,7 +61,10 @@ Values mask::emitLoop(const TileEmitter &outer, unsigned loop, Span span,
   b.setInsertionPointToStart(op.getBody());
   TileEmitter inner = outer;
   Value index = op.getInductionVar();
-  inner.enter(loop, {index, arith::SubIOp::create(b, span.end, index)});
+  Value left = arith::SubIOp::create(b, span.end, index);
+  if (outer.schedule.isScaled(loop))
+    left = arith::MinSIOp::create(b, left, step);
+  inner.enter(loop, {index, left});
   scf::YieldOp::create(b, body(inner, op.getRegionIterArgs()));
   return op.getResults();
 }
@@ -399,6 +407,8 @@ void mask::emitEpilogue(TileEmitter emitter, Part result) {
   schedule.tiled = result.loops;
   schedule.steps.assign(ArrayRef(emitter.schedule.steps).take_front(count));
   schedule.order = llvm::to_vector(llvm::seq(count));
+  if (emitter.schedule.isScaled(schedule.getLaneLoop()))
+    schedule.scaling = emitter.schedule.scaling;
 
   // The epilogue reads the tile in place of the memory, and may overwrite it.
   RowBlock block;

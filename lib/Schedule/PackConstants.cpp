@@ -6,11 +6,10 @@
 //
 // The op keeps its loops and its meaning, and the elements keep their type.
 
-#include "Analysis/Aliasing.h"
 #include "CPURules.h"
 #include "Contraction.h"
+#include "Globals.h"
 #include "Mask/Conversion/Passes.h"
-#include "Support/Constants.h"
 #include "Support/Remarks.h"
 #include "Support/TensorOps.h"
 #include "Variants.h"
@@ -29,56 +28,26 @@ namespace {
 class Packer {
 public:
   Packer(ModuleOp module, const CPURules &rules)
-      : module(module), symbols(module), rules(rules) {}
+      : module(module), globals(module), rules(rules) {}
   void run();
 
 private:
-  memref::GlobalOp findGlobal(Value memory) const;
   bool readsConstant(linalg::LinalgOp op) const;
-  std::optional<ConstantView> view(Value memory) const;
   SmallVector<unsigned> findOperands(const Statement &statement) const;
   Value createPanels(ImplicitLocOpBuilder &b, Value memory,
                      ArrayRef<int64_t> order, size_t laneAt, int64_t width);
   void pack(linalg::LinalgOp op);
 
   ModuleOp module;
-  SymbolTable symbols;
+  ConstantGlobals globals;
   const CPURules &rules;
-  DenseMap<Attribute, memref::GlobalOp> made;
-  SetVector<Operation *> originals;
 };
 } // namespace
-
-/// The constant global that `memory` is a view of, or null.
-memref::GlobalOp Packer::findGlobal(Value memory) const {
-  if (!isa<MemRefType>(memory.getType()))
-    return nullptr;
-  while (isa_and_present<memref::SubViewOp, memref::CollapseShapeOp,
-                         memref::ExpandShapeOp, memref::TransposeOp,
-                         memref::CastOp>(memory.getDefiningOp()))
-    memory = memory.getDefiningOp()->getOperand(0);
-  auto get = memory.getDefiningOp<memref::GetGlobalOp>();
-  auto global = get ? symbols.lookup<memref::GlobalOp>(get.getName()) : nullptr;
-  return global && global.getConstant() && !global.getType().getMemorySpace() &&
-                 global.getType().getLayout().isIdentity()
-             ? global
-             : nullptr;
-}
 
 bool Packer::readsConstant(linalg::LinalgOp op) const {
   return op.getNumReductionLoops() > 0 &&
          llvm::any_of(op.getDpsInputs(),
-                      [&](Value input) { return bool(findGlobal(input)); });
-}
-
-std::optional<ConstantView> Packer::view(Value memory) const {
-  memref::GlobalOp global = findGlobal(memory);
-  if (!global)
-    return std::nullopt;
-  auto type = cast<MemRefType>(memory.getType());
-  auto [strides, offset] = type.getStridesAndOffset();
-  return ConstantView::get(global.getInitialValueAttr(), offset,
-                           type.getShape(), strides);
+                      [&](Value input) { return bool(globals.find(input)); });
 }
 
 /// The operands that each step of the depth loads vectors from, if all of them
@@ -98,7 +67,7 @@ SmallVector<unsigned> Packer::findOperands(const Statement &statement) const {
         llvm::none_of(contraction->depths,
                       [&](unsigned loop) { return map.isFunctionOfDim(loop); }))
       continue;
-    if (!map.isProjectedPermutation() || !view(input->get()))
+    if (!map.isProjectedPermutation() || !globals.view(input->get()))
       return {};
     numbers.push_back(input->getOperandNumber());
   }
@@ -110,7 +79,7 @@ SmallVector<unsigned> Packer::findOperands(const Statement &statement) const {
 Value Packer::createPanels(ImplicitLocOpBuilder &b, Value memory,
                            ArrayRef<int64_t> order, size_t laneAt,
                            int64_t width) {
-  ConstantView source = *view(memory);
+  ConstantView source = *globals.view(memory);
   applyPermutationToVector(source.sizes, order);
   applyPermutationToVector(source.strides, order);
   int64_t columns = source.sizes[laneAt];
@@ -132,36 +101,9 @@ Value Packer::createPanels(ImplicitLocOpBuilder &b, Value memory,
                 strides);
   }
 
-  // LLVM would make a constant of its own of each row, so the global is flat.
-  Type element = getElementTypeOrSelf(memory);
-  auto value = DenseElementsAttr::getFromRawBuffer(
-      RankedTensorType::get({count}, element), bytes);
-  memref::GlobalOp original = findGlobal(memory);
-  originals.insert(original);
-  memref::GlobalOp &global = made[value];
-  if (!global) {
-    OpBuilder detached(b.getContext());
-    global = memref::GlobalOp::create(
-        detached, original.getLoc(), (original.getName() + ".panels").str(),
-        b.getStringAttr("private"), MemRefType::get({count}, element), value,
-        /*constant=*/true, b.getI64IntegerAttr(kStorageAlignment));
-    symbols.insert(global, original->getIterator());
-  }
-  auto flat =
-      memref::GetGlobalOp::create(b, global.getType(), global.getName());
-  flat->setAttr(kConstantAttr, b.getUnitAttr());
-  return memref::ExpandShapeOp::create(
-      b, shape, flat,
-      ReassociationIndices(to_vector(llvm::seq<int64_t>(shape.size()))));
-}
-
-/// Erases the ops that only lead up to `memory`.
-static void eraseViews(Value memory) {
-  while (memory && memory.use_empty()) {
-    Operation *view = memory.getDefiningOp();
-    memory = view->getNumOperands() > 0 ? view->getOperand(0) : nullptr;
-    view->erase();
-  }
+  return globals.create(b, memory, ".panels",
+                        MemRefType::get(shape, getElementTypeOrSelf(memory)),
+                        bytes);
 }
 
 void Packer::pack(linalg::LinalgOp op) {
@@ -231,13 +173,7 @@ void Packer::run() {
     for (linalg::LinalgOp op : chosen)
       pack(op);
   }
-  if (originals.empty())
-    return;
-  SymbolTableCollection tables;
-  SymbolUserMap users(tables, module);
-  for (Operation *global : originals)
-    if (cast<memref::GlobalOp>(global).isPrivate() && users.useEmpty(global))
-      symbols.erase(global);
+  globals.eraseUnused();
 }
 
 namespace {
@@ -247,7 +183,9 @@ struct PackConstants : mask::impl::PackConstantsPassBase<PackConstants> {
       FailureOr<Target> target = Target::get(module);
       if (failed(target))
         return signalPassFailure();
-      Packer(module, CPURules(*target)).run();
+      // A panel has a fixed width.
+      if (!target->usesScalableVectors())
+        Packer(module, CPURules(*target)).run();
     }
   }
 };

@@ -214,6 +214,7 @@ private:
       schedule.steps[last] = model.steps[model.getLaneLoop()];
       schedule.tile(statement, shared - 1, 1);
       schedule.alignment = model.alignment;
+      schedule.scaling = model.scaling;
     }
     schedule.steps[shared - 1] = model.steps[shared - 1];
     return schedule;

@@ -37,12 +37,13 @@ static bool isScattered(Coefficient stride) {
   return !stride || *stride < -1 || *stride > 4;
 }
 
-/// Whether the elements between two lanes are those of one short loop.
+/// Whether the elements between two lanes hold those of one short loop.
 static bool isInterleaved(const Statement &statement, const Access &access,
                           unsigned lane) {
   std::optional<unsigned> inner = findContiguousLoop(statement, access);
-  return inner && statement.limits[*inner] <= kMostInterleaved &&
-         statement.getStride(access, lane) == statement.limits[*inner];
+  Coefficient stride = statement.getStride(access, lane);
+  return inner && stride && *stride >= statement.limits[*inner] &&
+         *stride <= kMostInterleaved;
 }
 
 /// Roughly the instructions for one vector of the access along `loop`.
@@ -173,9 +174,8 @@ std::optional<unsigned> mask::findReuseLoop(const Statement &statement,
   return best;
 }
 
-/// A loop that some access is contiguous along, while its lanes are far apart.
-static std::optional<unsigned> findTransposedLoop(const Statement &statement,
-                                                  unsigned lane) {
+std::optional<unsigned> mask::findTransposedLoop(const Statement &statement,
+                                                 unsigned lane) {
   for (const Access *access : getAccesses(statement))
     if (isScattered(statement.getStride(*access, lane)) ||
         isInterleaved(statement, *access, lane))
@@ -184,8 +184,8 @@ static std::optional<unsigned> findTransposedLoop(const Statement &statement,
   return std::nullopt;
 }
 
-static std::optional<unsigned> findInnermost(const Statement &statement,
-                                             bool reduced, unsigned except) {
+std::optional<unsigned> mask::findInnermost(const Statement &statement,
+                                            bool reduced, unsigned except) {
   for (unsigned loop : llvm::reverse(llvm::seq(statement.getNumLoops())))
     if (loop != except && statement.isReduced(loop) == reduced &&
         statement.limits[loop] > 1)
@@ -245,6 +245,14 @@ int64_t mask::getUnrolling(const Statement &statement, unsigned lane,
       for (Value input : statement.getInputs(&op))
         widest = std::max(widest, getBits(input.getType()));
   most = std::max<int64_t>(1, most / std::max(1U, widest / narrowest / 2));
+  // So does a channel, which is loaded with all the others.
+  int64_t spread = 1;
+  for (const Access &access : llvm::make_second_range(statement.loads))
+    if (Coefficient stride = statement.getStride(access, lane);
+        !isScattered(stride))
+      spread = std::max(spread, *stride);
+  if (spread > 1 && !statement.hasReduction())
+    most = std::clamp<int64_t>(kChains / 2 / spread, 1, most);
   auto fitting = llvm::bit_floor(static_cast<uint64_t>(kOpsPerStep / work));
   return std::clamp<int64_t>(static_cast<int64_t>(fitting), 1, most);
 }
@@ -284,6 +292,13 @@ static SmallVector<Schedule> scheduleRows(const Statement &statement,
   if (std::optional<unsigned> other = findReuseLoop(statement, lane, *row))
     return {make(1, {{*row, 4}, {*other, 2}})};
   int64_t rows = std::max<int64_t>(chains, 4);
+  // What all rows share should not be computed again for each long one.
+  if (llvm::any_of(statement.body.without_terminator(), [&](Operation &op) {
+        Value value = op.getResult(0);
+        return !statement.getCoefficient(value, lane) &&
+               !statement.varies(value, *row) && !statement.loads.count(value);
+      }))
+    return {make(1, {{*row, rows}})};
   return {limitTo(make(std::max<int64_t>(chains / 2, 1), {{*row, rows}})),
           limitTo(make(1, {{*row, rows}}), kLongRow * lanes),
           align(make(std::min<int64_t>(chains, 4), {}), lanes)};

@@ -33,7 +33,19 @@ struct Schedule {
   /// Whether the tile is for another back end, which wants each op as it was
   /// written: a sum starts from its output, and any sum of products is one op.
   bool isPlain = false;
+  /// If not 0, the lane loop steps by `scale * vector.vscale`. Its entry in
+  /// `steps` is that on the narrowest machine, and `capacity` on the widest.
+  struct Scaling {
+    int64_t scale = 0;
+    int64_t capacity = 0;
+  } scaling;
 
+  bool isScaled(unsigned loop) const {
+    return scaling.scale > 0 && loop == getLaneLoop();
+  }
+  int64_t getCapacity(unsigned loop) const {
+    return isScaled(loop) ? scaling.capacity : steps[loop];
+  }
   unsigned getLaneLoop() const { return tiled.back(); }
   /// Whether the lane loop runs just once. It then comes first, so that its
   /// edge is settled outside the other loops.
@@ -49,6 +61,14 @@ std::optional<unsigned> findContiguousLoop(const Statement &statement,
 /// The parallel loop along which most loads of lane vectors stay the same.
 std::optional<unsigned> findReuseLoop(const Statement &statement, unsigned lane,
                                       ArrayRef<unsigned> taken = {});
+
+/// A loop that some access is contiguous along, while its lanes are far apart.
+std::optional<unsigned> findTransposedLoop(const Statement &statement,
+                                           unsigned lane);
+
+/// The last parallel or reduced loop of several iterations, apart from one.
+std::optional<unsigned> findInnermost(const Statement &statement, bool reduced,
+                                      unsigned except);
 
 /// The loop that is cheapest to run along the lanes, if any may.
 std::optional<unsigned> chooseLaneLoop(const Statement &statement,

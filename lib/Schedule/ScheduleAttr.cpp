@@ -3,6 +3,7 @@
 #include "FlatWalk.h"
 #include "Packing.h"
 #include "RowFusion.h"
+#include "Scalable.h"
 #include "Support/RegisterTile.h"
 #include "Support/Remarks.h"
 #include "Support/TensorOps.h"
@@ -14,7 +15,8 @@ using namespace mlir::mask;
 
 constexpr StringLiteral kTile = "tile", kSpans = "spans", kOrder = "order",
                         kUpTo = "up_to", kAlign = "align", kPacked = "packed",
-                        kFlat = "flat", kFused = "fused";
+                        kFlat = "flat", kFused = "fused",
+                        kScalable = "scalable";
 
 static Attribute toAttribute(Builder &b, const Schedule &schedule,
                              bool isFused) {
@@ -33,6 +35,8 @@ static Attribute toAttribute(Builder &b, const Schedule &schedule,
   if (schedule.kind != Schedule::Direct)
     entries.set(schedule.kind == Schedule::Packed ? kPacked : kFlat,
                 b.getUnitAttr());
+  if (schedule.scaling.scale > 0)
+    entries.set(kScalable, b.getUnitAttr());
   if (isFused)
     entries.set(kFused, b.getUnitAttr());
   return entries.getDictionary(b.getContext());
@@ -44,6 +48,8 @@ static void describe(raw_ostream &os, const Schedule &schedule, bool isOnly) {
       schedule.tiled, [&](unsigned loop) { return schedule.steps[loop]; });
   os << "tiles of " << llvm::interleaved(sizes, "x") << " with loop "
      << schedule.getLaneLoop() << " in the lanes";
+  if (schedule.scaling.scale > 0)
+    os << ", wider where the vectors are";
   if (schedule.kind == Schedule::Packed)
     os << ", on a packed panel, if enough rows reuse it";
   else if (schedule.kind == Schedule::Flat)
@@ -129,7 +135,7 @@ static std::string read(DictionaryAttr entries, const Statement &statement,
           number.getValue().getSExtValue();
     } else if (key == kPacked || key == kFlat) {
       schedule.kind = key == kPacked ? Schedule::Packed : Schedule::Flat;
-    } else if (key != kTile && key != kFused) {
+    } else if (key != kTile && key != kFused && key != kScalable) {
       return llvm::formatv("only known keys, but got '{0}'", key);
     }
   }
@@ -192,6 +198,24 @@ static StringRef findUnmetNeed(const FusionGroup &group,
   return {};
 }
 
+/// Scales `schedule`, or else returns what that needs.
+static std::string readScalable(const FusionGroup &group, const Target &target,
+                                Schedule &schedule) {
+  Statement &root = group.getRoot();
+  if (!target.hasScalableVectors())
+    return "'scalable' only for SVE or RISC-V V";
+  if (std::string reason = whyNotScalable(group, target); !reason.empty())
+    return "no 'scalable', since " + reason;
+  if (schedule.kind != Schedule::Direct || schedule.longest > 0 ||
+      schedule.alignment > 0 ||
+      llvm::any_of(ArrayRef(schedule.tiled).drop_back(),
+                   [&](unsigned loop) { return root.isReduced(loop); }) ||
+      failed(scaleLanes(schedule, target)))
+    return "'scalable' only on a tile of parallel loops by a power of two of "
+           "lanes, and without 'packed', 'flat', 'up_to' or 'align'";
+  return {};
+}
+
 FailureOr<SmallVector<Schedule>> mask::getSchedules(const FusionGroup &group,
                                                     const Target &target) {
   Statement &root = group.getRoot();
@@ -215,10 +239,13 @@ FailureOr<SmallVector<Schedule>> mask::getSchedules(const FusionGroup &group,
              "other entries";
     if (need.empty() && k == kMostSchedules)
       need = llvm::formatv("at most {0} entries", kMostSchedules);
+    if (need.empty())
+      cutToUnroll(root, schedule, getNaturalLanes(root, target));
+    if (need.empty() && entries.contains(kScalable))
+      need = readScalable(group, target, schedule);
     if (!need.empty())
       return root.op->emitOpError("expects, in entry ")
              << k << " of " << kScheduleAttr << ", " << need;
-    cutToUnroll(root, schedule, getNaturalLanes(root, target));
     schedules.push_back(schedule);
   }
   return schedules;

@@ -42,12 +42,6 @@ static llvm::Error checkBodyOp(linalg::LinalgOp op, Operation *inner) {
         op->isAncestor(memory.getParentBlock()->getParentOp()))
       return refuse(
           "it loads from memory that is not a strided array of scalars");
-    auto memref = dyn_cast<MemrefValue>(memory);
-    for (Value output : op.getDpsInits())
-      if (memref && isa<MemrefValue>(output) &&
-          memref::skipViewLikeOps(memref) ==
-              memref::skipViewLikeOps(cast<MemrefValue>(output)))
-        return refuse("its body loads from its own output");
     return llvm::Error::success();
   }
   bool isKnown =
@@ -67,6 +61,20 @@ static llvm::Error checkBodyOp(linalg::LinalgOp op, Operation *inner) {
   return llvm::Error::success();
 }
 
+bool mask::loadsOwnOutput(linalg::LinalgOp op) {
+  auto getRoot = [](Value memory) -> Value {
+    auto memref = dyn_cast<MemrefValue>(memory);
+    return memref ? Value(memref::skipViewLikeOps(memref)) : memory;
+  };
+  SmallVector<Value> roots = llvm::map_to_vector(op.getDpsInits(), getRoot);
+  auto visit = [&](memref::LoadOp load) {
+    return llvm::is_contained(roots, getRoot(load.getMemRef()))
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  };
+  return op.getBlock()->walk(visit).wasInterrupted();
+}
+
 static llvm::Error check(linalg::LinalgOp op) {
   if (op.getNumLoops() == 0 || op.getNumDpsInits() == 0)
     return refuse("it has no loop or no output");
@@ -74,6 +82,8 @@ static llvm::Error check(linalg::LinalgOp op) {
     return refuse("it mixes tensors and memrefs");
   if (!llvm::all_of(op->getOperands(), isPlainMemory))
     return refuse("an operand is not a strided array of integers or floats");
+  if (loadsOwnOutput(op))
+    return refuse("its body loads from its own output");
   SmallVector<Operation *> ops;
   op.getBlock()->walk([&](Operation *inner) { ops.push_back(inner); });
   for (Operation *inner : ops)
@@ -367,7 +377,11 @@ llvm::Error Statement::classifyOutputs() {
   for (auto [k, output] : llvm::enumerate(outputs)) {
     AffineMap map = op.getMatchingIndexingMap(
         op.getDpsInitOperand(static_cast<int64_t>(k)));
-    if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+    // A constant subscript picks a channel.
+    SmallVector<AffineExpr> moving(map.getResults());
+    llvm::erase_if(moving, llvm::IsaPred<AffineConstantExpr>);
+    if (!AffineMap::get(map.getNumDims(), 0, moving, map.getContext())
+             .isProjectedPermutation())
       return refuse("an output's subscripts are not plain loop indices");
     SmallVector<bool> missing =
         llvm::map_to_vector(llvm::seq(getNumLoops()), [&](unsigned loop) {

@@ -53,6 +53,10 @@ struct Factor {
   static Factor of(Value operand);
 };
 
+/// Whether the body of `op` loads from memory that the op writes. Its
+/// iterations must then keep their order.
+bool loadsOwnOutput(linalg::LinalgOp op);
+
 /// The reads of operands are spelled out like any other load, and a branch that
 /// holds a load is flattened into guards and selects. So a schedule sees one
 /// kind of access, whatever the op's form.

@@ -74,9 +74,16 @@ TileEmitter::Slice TileEmitter::makeView(const Access &access,
   // A loop with contiguous elements goes last, where the lanes are.
   Slice slice{nullptr, SmallVector<Value>(loops.size(), zero),
               to_vector(llvm::seq<int64_t>(loops.size())), to_vector(loops)};
+  auto goesLast = [&](unsigned loop) {
+    Coefficient own = statement.getStride(access, loop);
+    Coefficient last = statement.getStride(access, slice.loops.back());
+    // So do the channels of pixels that are read backwards.
+    return last ? own == -1 && *last == statement.limits[loop] &&
+                      *last <= kMostInterleaved
+                : own == 1;
+  };
   for (unsigned &loop : slice.loops)
-    if (statement.getStride(access, loop) == 1 &&
-        !statement.getStride(access, slice.loops.back()))
+    if (goesLast(loop) && !schedule.isScaled(slice.loops.back()))
       std::swap(loop, slice.loops.back());
   SmallVector<OpFoldResult> steps;
   for (unsigned loop : slice.loops)
@@ -85,9 +92,26 @@ TileEmitter::Slice TileEmitter::makeView(const Access &access,
           return arith::ConstantIndexOp::create(
               b, statement.getCoefficient(index, loop).value_or(0));
         })));
+  SmallVector<Value> first = origin.offsets;
+  SmallVector<Value> sizes = getSizes(slice.loops);
+  // A view of the whole row, in which only the tile moves, allows `overlap`.
+  if (unsigned lane = schedule.getLaneLoop();
+      !block && !access.guard && !schedule.isPlain &&
+      !statement.hasReduction() && loops == ArrayRef(lane) &&
+      access.isOperand) {
+    TileEmitter atStart(b, statement, schedule);
+    for (unsigned loop : llvm::seq(statement.getNumLoops()))
+      if (isOpen(loop))
+        atStart.enter(loop,
+                      loop == lane ? Position{zero, nullptr} : positions[loop]);
+    for (auto [offset, index] : llvm::zip(first, access.indices))
+      offset = atStart.getScalar(index);
+    slice.offsets[0] = positions[lane].index;
+    sizes[0] = b.createOrFold<arith::AddIOp>(sizes[0], slice.offsets[0]);
+  }
   slice.memory = memref::ReinterpretCastOp::create(
-      b, layout.getBaseBuffer(), locate(layout.getOffset(), origin.offsets),
-      getAsOpFoldResult(getSizes(slice.loops)), steps);
+      b, layout.getBaseBuffer(), locate(layout.getOffset(), first),
+      getAsOpFoldResult(sizes), steps);
   return slice;
 }
 
@@ -153,6 +177,9 @@ TileEmitter::findSlice(const Access &access, ArrayRef<unsigned> loops) {
       slice.loops.push_back(loop);
     }
   }
+  // No shuffle can bring scalable lanes last.
+  if (!loops.empty() && schedule.isScaled(loops.back()))
+    isPlain &= !slice.loops.empty() && slice.loops.back() == loops.back();
   if (isPlain && slice.loops.size() == loops.size())
     return slice;
   if (isInPanel)

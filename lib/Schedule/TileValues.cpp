@@ -30,8 +30,8 @@ SmallVector<Value> TileEmitter::getSizes(ArrayRef<unsigned> loops) const {
 
 TileType TileEmitter::getType(ArrayRef<unsigned> loops, Type element) const {
   return TileType::get(
-      llvm::map_to_vector(loops,
-                          [&](unsigned loop) { return schedule.steps[loop]; }),
+      llvm::map_to_vector(
+          loops, [&](unsigned loop) { return schedule.getCapacity(loop); }),
       element);
 }
 

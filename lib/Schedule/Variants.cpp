@@ -2,7 +2,6 @@
 
 #include "Schedule.h"
 #include "Support/TensorOps.h"
-#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 using namespace mlir;
 using namespace mlir::mask;
@@ -13,6 +12,9 @@ using Ops = SmallVector<linalg::LinalgOp>;
 static bool canMerge(linalg::LinalgOp op, unsigned loop) {
   if (op.getIteratorTypesArray()[loop] != op.getIteratorTypesArray()[loop + 1])
     return false;
+  for (auto index : collectOps<linalg::IndexOp>(op))
+    if (index.getDim() == loop || index.getDim() == loop + 1)
+      return false;
   return llvm::all_of(op->getOpOperands(), [&](OpOperand &operand) {
     AffineMap map = op.getMatchingIndexingMap(&operand);
     if (!map.isFunctionOfDim(loop) && !map.isFunctionOfDim(loop + 1))
@@ -20,7 +22,12 @@ static bool canMerge(linalg::LinalgOp op, unsigned loop) {
     auto type = cast<MemRefType>(operand.get().getType());
     std::optional<unsigned> dim =
         map.getResultPosition(getAffineDimExpr(loop, op.getContext()));
+    auto usesEither = [&](AffineExpr subscript) {
+      return subscript.isFunctionOfDim(loop) ||
+             subscript.isFunctionOfDim(loop + 1);
+    };
     return type.getLayout().isIdentity() && dim &&
+           llvm::count_if(map.getResults(), usesEither) == 2 &&
            map.getResultPosition(getAffineDimExpr(loop + 1, op.getContext())) ==
                *dim + 1;
   });
@@ -29,9 +36,10 @@ static bool canMerge(linalg::LinalgOp op, unsigned loop) {
 /// Short rows that lie end to end are one long row, with one edge. Returns the
 /// loops that each new loop stands for, or nothing if none can be merged.
 static SmallVector<ReassociationIndices> findMerges(linalg::LinalgOp op) {
-  if (op.hasIndexSemantics() || op->hasAttr(kTileSizesAttr) ||
+  if (op->hasAttr(kTileSizesAttr) ||
       op->hasAttrOfType<ArrayAttr>(kStrategyAttr) ||
-      !op.hasOnlyProjectedPermutations() ||
+      (op.getNumReductionLoops() > 0 &&
+       (op.hasIndexSemantics() || !op.hasOnlyProjectedPermutations())) ||
       llvm::range_size(op.getOpOperandsMatchingBBargs()) !=
           op->getNumOperands())
     return {};
@@ -87,20 +95,42 @@ static Ops mergeLoops(Statement &statement) {
   SmallVector<ReassociationIndices> merges = findMerges(op);
   if (merges.empty())
     return {};
-  IRRewriter rewriter(op);
-  auto generic = linalg::GenericOp::create(
-      rewriter, op.getLoc(), op.getDpsInputs(), op.getDpsInits(),
-      op.getIndexingMapsArray(), op.getIteratorTypesArray());
-  rewriter.cloneRegionBefore(op->getRegion(0), generic.getRegion(),
-                             generic.getRegion().end());
-  FailureOr<linalg::CollapseResult> merged =
-      linalg::collapseOpIterationDims(generic, merges, rewriter);
-  generic->erase();
-  if (failed(merged))
-    return {};
-  copyMaskAttrs(op, merged->collapsedOp);
+  // Upstream's function for this takes no subscript that picks a channel.
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  SmallVector<AffineExpr> renamed;
+  SmallVector<utils::IteratorType> iterators;
+  for (const ReassociationIndices &loops : merges) {
+    renamed.append(loops.size(), b.getAffineDimExpr(iterators.size()));
+    iterators.push_back(op.getIteratorTypesArray()[loops.front()]);
+  }
+  SmallVector<Value> operands = op->getOperands();
+  SmallVector<AffineMap> maps = op.getIndexingMapsArray();
+  for (auto [operand, map] : llvm::zip(operands, maps)) {
+    SmallVector<AffineExpr> subscripts;
+    SmallVector<ReassociationIndices> dims;
+    for (auto [dim, subscript] : llvm::enumerate(map.getResults())) {
+      auto loop = dyn_cast<AffineDimExpr>(subscript);
+      if (!loop || loop.getPosition() == 0 ||
+          renamed[loop.getPosition()] != renamed[loop.getPosition() - 1]) {
+        subscripts.push_back(subscript.replaceDims(renamed));
+        dims.emplace_back();
+      }
+      dims.back().push_back(static_cast<int64_t>(dim));
+    }
+    if (dims.size() < map.getNumResults())
+      operand = memref::CollapseShapeOp::create(b, operand, dims);
+    map = AffineMap::get(merges.size(), 0, subscripts, b.getContext());
+  }
+  auto merged = linalg::GenericOp::create(
+      b, ValueRange(operands).take_front(op.getNumDpsInputs()),
+      ValueRange(operands).take_back(op.getNumDpsInits()), maps, iterators);
+  b.cloneRegionBefore(op->getRegion(0), merged.getRegion(),
+                      merged.getRegion().end());
+  for (auto index : collectOps<linalg::IndexOp>(merged))
+    index.setDim(cast<AffineDimExpr>(renamed[index.getDim()]).getPosition());
+  copyMaskAttrs(op, merged);
   Ops ops;
-  addVariant(merged->collapsedOp, statement, ops);
+  addVariant(merged, statement, ops);
   return ops;
 }
 

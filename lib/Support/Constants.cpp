@@ -16,8 +16,12 @@ std::optional<ConstantView> ConstantView::get(Attribute value, int64_t offset,
   if (!dense && !resource)
     return std::nullopt;
   ShapedType type = dense ? dense.getType() : resource.getType();
-  if (!type.getElementType().isIntOrFloat() ||
-      !llvm::is_contained({8U, 16U, 32U, 64U}, type.getElementTypeBitWidth()))
+  unsigned bits =
+      type.getElementType().isIntOrFloat() ? type.getElementTypeBitWidth() : 0;
+  // Such an attribute gives each element of an `i4` a byte.
+  if (dense && bits > 1 && bits < 8)
+    bits = 8;
+  if (!llvm::is_contained({8U, 16U, 32U, 64U}, bits))
     return std::nullopt;
 
   // A dynamic size, stride or offset is negative.
@@ -31,7 +35,7 @@ std::optional<ConstantView> ConstantView::get(Attribute value, int64_t offset,
     return std::nullopt;
 
   ConstantView view;
-  view.elementBytes = type.getElementTypeBitWidth() / 8;
+  view.elementBytes = bits / 8;
   view.sizes.assign(sizes);
   view.strides.assign(strides);
   ArrayRef<char> bytes = dense ? dense.getRawData() : resource.getData();

@@ -3,6 +3,8 @@
 #ifndef MASK_LIB_SUPPORT_TENSOROPS_H
 #define MASK_LIB_SUPPORT_TENSOROPS_H
 
+#include "NarrowFloats.h"
+
 #include "Mask/IR/MaskOps.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -40,9 +42,6 @@ void resolveSizes(Operation *root);
 /// Whether `op` is an `arith` or `math` op that works on each element of ranked
 /// tensors.
 bool isElementwiseOnTensors(Operation *op);
-
-/// Whether sums of `type` are kept in `f32`.
-inline bool isNarrowFloat(Type type) { return type.isF16() || type.isBF16(); }
 
 /// Replaces a named op by a generic with the same body and `mask` attributes.
 linalg::GenericOp generalize(RewriterBase &rewriter, linalg::LinalgOp op);

@@ -2,6 +2,8 @@
 
 #include "IR/Traps.h"
 #include "Mask/IR/MaskOps.h"
+#include "NarrowFloats.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/IRMapping.h"
@@ -65,11 +67,38 @@ bool mask::hasVectorForm(Block &body) {
   return !body.walk(check).wasInterrupted();
 }
 
+bool mask::hasScalableForm(Type element, const Target &target) {
+  bool isSVE = target.hasFeature("sve");
+  if (element.isF16())
+    return isSVE || target.hasHalfArithmetic();
+  if (element.isBF16())
+    return isSVE || target.hasFeature("zvfbfmin");
+  if (auto integer = dyn_cast<IntegerType>(element))
+    return integer.getWidth() <= 64;
+  return isa<IndexType, Float32Type, Float64Type>(element) || isFloat8(element);
+}
+
+bool mask::hasScalableForm(Operation *op, const Target &target) {
+  auto types = llvm::to_vector(
+      llvm::concat<Type>(op->getOperandTypes(), op->getResultTypes()));
+  if (!llvm::all_of(types, [&](Type type) {
+        return !type.isIntOrIndexOrFloat() || hasScalableForm(type, target);
+      }))
+    return false;
+  // These would be taken apart into their lanes, whose number is not known.
+  if (isa<arith::MulSIExtendedOp, arith::MulUIExtendedOp>(op))
+    return types[0].isInteger() && types[0].getIntOrFloatBitWidth() <= 32;
+  if (isa<math::MathDialect>(op->getDialect()))
+    return llvm::none_of(types, llvm::IsaPred<IndexType>);
+  return isa<arith::ArithDialect, MaskDialect>(op->getDialect()) ||
+         !(isa<scf::ForOp>(op) || OpTrait::hasElementwiseMappableTraits(op));
+}
+
 namespace {
 struct RegionVectorizer {
   Value splat(Value scalar) {
-    return b.createOrFold<vector::BroadcastOp>(
-        VectorType::get(shape, scalar.getType()), scalar);
+    return b.createOrFold<vector::BroadcastOp>(like.clone(scalar.getType()),
+                                               scalar);
   }
 
   Value get(Value scalar) {
@@ -138,7 +167,7 @@ struct RegionVectorizer {
     Value active = mayTrap(&op) ? getActive() : Value();
     SmallVector<Type> types;
     for (Type type : op.getResultTypes())
-      types.push_back(VectorType::get(shape, type));
+      types.push_back(like.clone(type));
     Operation *wide =
         b.OpBuilder::create(op.getLoc(), op.getName().getIdentifier(), operands,
                             types, op.getAttrs());
@@ -165,7 +194,8 @@ struct RegionVectorizer {
   }
 
   ImplicitLocOpBuilder &b;
-  ArrayRef<int64_t> shape;
+  /// Has the shape of all vectors.
+  VectorType like;
   Uniforms uniforms;
   IRMapping vectors;
   IRMapping scalars;
@@ -176,7 +206,7 @@ SmallVector<Value> mask::vectorizeRegion(ImplicitLocOpBuilder &b, Block &body,
                                          ValueRange arguments,
                                          function_ref<Value()> getActive) {
   RegionVectorizer vectorizer{
-      b, getShapeOf(arguments[0].getType()), Uniforms(body), {}, {}};
+      b, cast<VectorType>(arguments[0].getType()), Uniforms(body), {}, {}};
   vectorizer.vectors.map(body.getArguments(), arguments);
   return vectorizer.convert(body, getActive);
 }

@@ -5,11 +5,17 @@
 #ifndef MASK_LIB_SUPPORT_VECTORIZEREGION_H
 #define MASK_LIB_SUPPORT_VECTORIZEREGION_H
 
+#include "Mask/Target/Target.h"
 #include "mlir/IR/Builders.h"
 
 namespace mlir::mask {
 
 bool hasVectorForm(Block &body);
+
+/// Whether LLVM can also compile such elements, or such a scalar op, in the
+/// scalable vectors of `target`.
+bool hasScalableForm(Type element, const Target &target);
+bool hasScalableForm(Operation *op, const Target &target);
 bool holdsLoop(Block &body);
 
 /// `arguments` are vectors of one shape. `getActive` is asked only if an op may

@@ -3,6 +3,7 @@
 
 #include "Machine.h"
 
+#include "Thresholds.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -21,7 +22,6 @@ using ErrorEmitter = function_ref<InFlightDiagnostic()>;
 using Subtarget = std::unique_ptr<llvm::MCSubtargetInfo>;
 
 constexpr int64_t kMinVectorBits = 128;
-constexpr int64_t kMaxScalableBits = 2048;
 
 static const llvm::Target *findBackend(const llvm::Triple &triple) {
   static std::once_flag initialized;
@@ -192,7 +192,13 @@ FailureOr<Machine> Machine::resolve(const TargetSpec &request,
   for (const auto &feature : info->getEnabledProcessorFeatures())
     machine.features.insert(feature.Key);
   auto [usual, widest] = getVectorWidths(machine.features);
-  int64_t bits = request.vectorBits ? request.vectorBits : usual;
+  bool isScalable = request.vectorBits == kScalableBits;
+  if (isScalable && widest != kMaxScalableBits)
+    return emitError() << "vector-bits=scalable needs SVE or RISC-V V, which "
+                          "CPU '"
+                       << cpu << "' of triple '" << triple.str()
+                       << "' lacks with these features";
+  int64_t bits = request.vectorBits && !isScalable ? request.vectorBits : usual;
   if (bits < kMinVectorBits || bits > widest || !llvm::isPowerOf2_64(bits))
     return emitError() << "vector-bits must be a power of two from "
                        << kMinVectorBits << " to " << widest << " on CPU '"
@@ -201,7 +207,9 @@ FailureOr<Machine> Machine::resolve(const TargetSpec &request,
     info->ApplyFeatureFlag("+zvl" + std::to_string(bits) + "b");
 
   machine.spec = {triple.str(), cpu.str(),
-                  getFeatureDifference(*info, *createSubtarget(cpu)), bits};
+                  getFeatureDifference(*info, *createSubtarget(cpu)),
+                  isScalable ? kScalableBits : bits};
+  machine.leastBits = bits;
   machine.llvmMachine.reset(backend->createTargetMachine(
       triple, cpu, machine.spec.features, {}, std::nullopt));
   return machine;

@@ -18,6 +18,8 @@ struct Machine {
           function_ref<InFlightDiagnostic()> emitError);
 
   TargetSpec spec;
+  /// The width that every register has.
+  int64_t leastBits = 0;
   /// Every feature that is on, the implied ones included.
   llvm::StringSet<> features;
   std::unique_ptr<llvm::TargetMachine> llvmMachine;

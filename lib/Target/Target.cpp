@@ -34,7 +34,7 @@ static llvm::Function *createProbe(llvm::Module &module,
   auto *function = llvm::Function::Create(
       llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
       llvm::Function::ExternalLinkage, "probe", module);
-  int64_t bits = machine.spec.vectorBits;
+  int64_t bits = machine.leastBits;
   function->addFnAttr("prefer-vector-width", std::to_string(bits));
   function->addFnAttr("min-legal-vector-width", std::to_string(bits));
   if (machine.features.contains("sve"))
@@ -90,6 +90,9 @@ FailureOr<Target> Target::get(const TargetSpec &spec,
 
 static LogicalResult parseField(NamedAttribute field, TargetSpec &spec) {
   if (field.getName() == "vector_bits") {
+    spec.vectorBits = kScalableBits;
+    if (auto word = dyn_cast<StringAttr>(field.getValue()))
+      return success(word == "scalable");
     auto bits = dyn_cast<IntegerAttr>(field.getValue());
     if (!bits || !bits.getType().isSignlessInteger(64))
       return failure();
@@ -121,7 +124,7 @@ FailureOr<Target> Target::get(Operation *op) {
       return emitError() << "'" << kTargetAttr
                          << "' must be a dictionary of the strings 'triple', "
                             "'cpu' and 'features' and the i64 'vector_bits', "
-                            "but got "
+                            "which may also be \"scalable\", but got "
                          << attr;
   }
   return get(spec, emitError);
@@ -134,7 +137,9 @@ DictionaryAttr Target::getAttr(MLIRContext *context) const {
       {{"triple", b.getStringAttr(spec.triple)},
        {"cpu", b.getStringAttr(spec.cpu)},
        {"features", b.getStringAttr(spec.features)},
-       {"vector_bits", b.getI64IntegerAttr(spec.vectorBits)}});
+       {"vector_bits", usesScalableVectors()
+                           ? Attribute(b.getStringAttr("scalable"))
+                           : b.getI64IntegerAttr(spec.vectorBits)}});
 }
 
 const TargetSpec &Target::getSpec() const { return impl->machine.spec; }
@@ -155,7 +160,13 @@ bool Target::hasScalableVectors() const {
   return hasFeature("sve") || hasFeature("v");
 }
 
-int64_t Target::getVectorBits() const { return getSpec().vectorBits; }
+bool Target::usesScalableVectors() const {
+  return getSpec().vectorBits == kScalableBits;
+}
+
+int64_t Target::getBitsPerScale() const { return hasFeature("v") ? 64 : 128; }
+
+int64_t Target::getVectorBits() const { return impl->machine.leastBits; }
 
 int64_t Target::getNumVectorRegisters() const {
   // Without a vector unit, LLVM splits vectors over the scalar registers.
@@ -181,6 +192,11 @@ int64_t Target::getCacheBytes(int level) const {
 bool Target::hasFusedMultiplyAdd() const {
   return getTriple().isAArch64() || hasFeature("fma") || hasFeature("fma4") ||
          hasFeature("d");
+}
+
+bool Target::hasHalfArithmetic() const {
+  return hasFeature("avx512fp16") || hasFeature("fullfp16") ||
+         hasFeature("zvfh");
 }
 
 bool Target::hasIEEEMaximum() const {

@@ -73,10 +73,10 @@ constexpr int64_t kLargestAssumedSize = 1024;
 /// The slots of a workspace among which a temporary looks for a free one, and
 /// the ops through which its size is followed. Both keep the plan linear.
 constexpr size_t kMostSearchedSlots = 64;
+constexpr int kDeepestSize = 64;
 /// A workspace of this size is kept for the next call: half of the largest
 /// block whose pages glibc keeps, since results share that room.
 constexpr int64_t kLeastKeptBytes = 16 << 20;
-constexpr int kDeepestSize = 64;
 
 // Schedules on a CPU.
 
@@ -131,6 +131,22 @@ constexpr int kFillReach = 64;
 /// output, and short enough to stay in the level-2 cache beside the rows that
 /// stream past it.
 constexpr int64_t kPanelDepth = 512;
+/// The widest registers that scalable code fills: the most that SVE allows. It
+/// sets the capacity of a tile.
+constexpr int64_t kMaxScalableBits = 2048;
+/// The rows of a scalable tile. It has no versions for short rows, so it takes
+/// more rows in place of more vectors, whose lanes would be idle there.
+constexpr int64_t kScalableRows = 4;
+/// The products that each element must be in, for its copy into the words of a
+/// dot-product instruction to pay.
+constexpr int64_t kLeastDotReuse = 8;
+/// The columns of a contraction from which its narrow left operand is converted
+/// ahead: more than one tile of them on any target.
+constexpr int64_t kFewestColumnsToWiden = 65;
+/// The clamps of one op that its interior goes without, and the ops through
+/// which their indices are followed.
+constexpr size_t kMostClamps = 64;
+constexpr size_t kMostClampedOps = 1024;
 /// The rows of a contraction from which a panel pays. A plain copy only spares
 /// the cache. One that converts or transposes saves that work in each tile.
 constexpr int64_t kFewestRowsToCopy = 24;
@@ -217,6 +233,9 @@ constexpr double kLeastGain = 0.02;
 /// The instructions that all remainders of one nest may add, beyond one copy of
 /// it. That is about the size of a level-1 instruction cache.
 constexpr double kNestBudget = 6000;
+/// A nest that seldom runs gets just enough for the versions that gain the
+/// most.
+constexpr double kRareNestBudget = kNestBudget / 32;
 /// How often the price is doubled to meet that budget. By then only strategies
 /// that were asked for still add code.
 constexpr int kMostPriceRises = 32;
@@ -235,6 +254,9 @@ constexpr int64_t kDefaultTileColumns = 16;
 
 // The CPU's back end.
 
+/// The ops through which a float is followed, to show that rounding it would
+/// change nothing.
+constexpr int kDeepestExactValue = 6;
 /// The largest tile that is unrolled at all: far more than any register file
 /// holds, yet quick to compile.
 constexpr int64_t kMostUnrolledElements = int64_t(1) << 16;

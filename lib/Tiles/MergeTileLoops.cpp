@@ -32,7 +32,9 @@ using namespace mlir::mask::tiles;
 
 /// Any other op on large tiles is one good loop nest as it is. So is the body
 /// of a loop that gives a result, unless each of its trips has little to do.
-static bool isWorthMerging(Operation *nest, const SizeLimit &limit) {
+/// But only a linalg op can take on the width of scalable vectors.
+static bool isWorthMerging(Operation *nest, const SizeLimit &limit,
+                           const Target &target) {
   int64_t size = 0;
   bool gains = false;
   nest->walk([&](Operation *op) {
@@ -40,6 +42,7 @@ static bool isWorthMerging(Operation *nest, const SizeLimit &limit) {
       gains |= nest->getNumResults() == 0 ||
                (isa<ContractOp>(op) &&
                 fitsRegisterTile(getDomainCapacities(op), kMostMergedProducts));
+    gains |= target.usesScalableVectors() && isa<LoadOp, StoreOp>(op);
     return ++size > kMostMergedOps ? WalkResult::interrupt()
                                    : WalkResult::advance();
   });
@@ -197,7 +200,8 @@ struct MergeTileLoops : mask::impl::MergeTileLoopsPassBase<MergeTileLoops> {
       Operation *last = nullptr;
       for (Operation *op : getOwnOps(function))
         if ((isa<scf::ForOp>(op) || isGrid(op)) &&
-            !(last && last->isAncestor(op)) && isWorthMerging(op, limit) &&
+            !(last && last->isAncestor(op)) &&
+            isWorthMerging(op, limit, *target) &&
             merge(op, symbols.getSymbolTable(function->getParentOp())))
           last = op;
     }

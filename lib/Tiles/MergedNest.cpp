@@ -1,31 +1,20 @@
 #include "MergedNest.h"
+#include "Accumulation.h"
 #include "Dialects.h"
 #include "Nest.h"
-#include "Strides.h"
+#include "NestArrays.h"
 
-#include "Analysis/Reduction.h"
-#include "Support/Grids.h"
 #include "Support/InlineBody.h"
 #include "Support/Ownership.h"
 #include "Support/VectorizeRegion.h"
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
-#include "llvm/ADT/EquivalenceClasses.h"
 
 using namespace mlir;
 using namespace mlir::mask;
 using namespace mlir::mask::tiles;
 
 namespace {
-/// The values of a tile or scalar in all trips, as a memref of the function.
-struct Array {
-  Value view;
-  SmallVector<Axis> axes;
-  /// The access that it is the sweep of. Null for a temporary.
-  Operation *access = nullptr;
-};
-
 struct Statement {
   explicit Statement(size_t rank) : axes(rank), rank(rank) {}
 
@@ -40,38 +29,7 @@ struct Statement {
   std::map<std::pair<const void *, Dims>, Value> elements;
 };
 
-/// A reduction or contraction, and the loops that carry its result.
-struct Accumulation {
-  Operation *op;
-  Value init;
-  SmallVector<Value> carriers;
-};
 } // namespace
-
-static std::optional<Accumulation> findAccumulation(Value value) {
-  Accumulation found{nullptr, nullptr, {}};
-  Value carried;
-  while (auto loop = value.getDefiningOp<scf::ForOp>()) {
-    OpOperand *init = loop.getTiedLoopInit(cast<OpResult>(value));
-    if (carried && init->get() != carried)
-      return std::nullopt;
-    found.init = found.init ? found.init : init->get();
-    found.carriers.push_back(loop.getInductionVar());
-    BlockArgument argument = loop.getTiedLoopRegionIterArg(init);
-    carried = argument;
-    value = loop.getTiedLoopYieldedValue(argument)->get();
-  }
-  found.op = value.getDefiningOp();
-  auto reduce = dyn_cast_if_present<ReduceOp>(found.op);
-  auto contract = dyn_cast_if_present<ContractOp>(found.op);
-  if (reduce ? reduce.getNumResults() != 1 || reduce.getMask() ||
-                   matchReductions(reduce).empty()
-             : !contract || contract.getOrdered())
-    return std::nullopt;
-  Value init = getInits(found.op)[0].get();
-  found.init = found.init ? found.init : init;
-  return carried && init != carried ? std::nullopt : std::optional(found);
-}
 
 /// Whether `value` is costly and has several readers.
 static bool isWorthKeeping(Value value) {
@@ -79,34 +37,12 @@ static bool isWorthKeeping(Value value) {
   return map && !isCheap(*map.getBody()) && !value.hasOneUse();
 }
 
-static bool isAccess(Operation *op) {
-  return isa<LoadOp, StoreOp, memref::LoadOp, memref::StoreOp>(op);
-}
-
-static bool isStore(Operation *op) { return isa<StoreOp, memref::StoreOp>(op); }
-
-static SmallVector<Value> getCounters(Operation *loop) {
-  return *cast<LoopLikeOpInterface>(loop).getLoopInductionVars();
-}
-
-static int64_t findAxis(ArrayRef<Axis> axes, Value counter) {
-  const Axis *axis = llvm::find_if(
-      axes, [&](const Axis &each) { return each.counter == counter; });
-  return axis == axes.end() ? -1 : axis - axes.begin();
-}
-
 namespace {
 /// A function that returns false or null has found something that it cannot
 /// say.
-class Merger {
+class Merger : NestArrays {
 public:
-  explicit Merger(Operation *nest)
-      : nest(nest), h(nest->getParentOfType<FunctionOpInterface>()),
-        analysis(h, nest), b(nest->getLoc(), nest->getContext()) {
-    merged.function = func::FuncOp::create(nest->getLoc(), "merged",
-                                           b.getFunctionType({}, {}));
-    b.setInsertionPointToStart(merged.function->addEntryBlock());
-  }
+  using NestArrays::NestArrays;
 
   std::optional<MergedNest> run() {
     if (!findSweeps() || !areTripsIndependent())
@@ -120,127 +56,10 @@ public:
     for (Value temporary : temporaries)
       memref::DeallocOp::create(b, temporary)
           ->setAttr(kTemporaryAttr, b.getUnitAttr());
-    func::ReturnOp::create(b);
-    shareLengths();
-    merged.function->setType(
-        b.getFunctionType(b.getBlock()->getArgumentTypes(), {}));
-    merged.condition = analysis.getCondition();
-    return std::move(merged);
+    return finish();
   }
 
 private:
-  bool findSweeps() {
-    return !nest->walk<WalkOrder::PreOrder>([&](Operation *op) {
-                  if (op->hasAttr(kStrategyAttr))
-                    return WalkResult::interrupt();
-                  auto loop = dyn_cast<scf::ForOp>(op);
-                  if (loop ? !loop.getUnsignedCmp()
-                           : isGrid(op) && op->getNumResults() == 0)
-                    return WalkResult::advance();
-                  if (isMemoryEffectFree(op) ||
-                      op->hasTrait<OpTrait::IsTerminator>())
-                    return WalkResult::skip();
-                  std::optional<Sweep> sweep =
-                      isAccess(op) ? analysis.find(op) : std::nullopt;
-                  if (!sweep)
-                    return WalkResult::interrupt();
-                  sweeps[op] = *sweep;
-                  return WalkResult::advance();
-                })
-                .wasInterrupted();
-  }
-
-  /// Whether each loop around a store takes it to other elements, and any
-  /// access to the same memref along with it.
-  bool areTripsIndependent() {
-    auto getCapacity = [](Operation *op, const Axis &axis) {
-      return axis.dim < 0 ? 1
-                          : cast<AccessOpInterface>(op)
-                                .getTileType()
-                                .getShape()[axis.dim];
-    };
-    for (auto &[store, written] : sweeps)
-      for (auto &[op, other] : sweeps) {
-        if (!isStore(store) || written.memref != other.memref)
-          continue;
-        if (!written.hasSameElements(other))
-          return false;
-        for (Operation *loop = store->getParentOp(); nest->isAncestor(loop);
-             loop = loop->getParentOp())
-          for (Value counter : getCounters(loop)) {
-            int64_t k = findAxis(written.axes, counter);
-            if (k < 0 ||
-                (loop->isAncestor(op) && (k != findAxis(other.axes, counter) ||
-                                          getCapacity(store, written.axes[k]) !=
-                                              getCapacity(op, other.axes[k]))))
-              return false;
-          }
-        for (auto [own, theirs] : llvm::zip(written.axes, other.axes))
-          requireEqual(own.length, theirs.length);
-      }
-    return true;
-  }
-
-  /// `value`, from before the nest, in the function.
-  Value import(Value value) {
-    Value &inside = imported[value];
-    if (inside)
-      return inside;
-    if (matchPattern(value, m_Constant()))
-      return inside = b.clone(*value.getDefiningOp())->getResult(0);
-    merged.arguments.push_back(value);
-    return inside = b.getBlock()->addArgument(value.getType(), value.getLoc());
-  }
-
-  Indices import(ArrayRef<Value> values) {
-    return llvm::map_to_vector(values, [&](Value v) { return import(v); });
-  }
-
-  Indices getLengths(ArrayRef<Axis> axes) {
-    return llvm::map_to_vector(
-        axes, [&](const Axis &axis) { return import(axis.length); });
-  }
-
-  Array getArray(Operation *access) {
-    const Sweep &sweep = sweeps.find(access)->second;
-    Value memref = import(sweep.memref);
-    Indices lengths = getLengths(sweep.axes);
-    Value view;
-    if (sweep.offset)
-      view = reinterpret(b, memref, import(sweep.offset), lengths,
-                         import(sweep.strides));
-    else if (!lengths.empty())
-      view = b.subview(memref, import(sweep.starts), lengths, sweep.dims);
-    return {view, sweep.axes, access};
-  }
-
-  Array stage(Value value, const SmallVector<Axis> &axes) {
-    merged.staged.insert(merged.arguments.size());
-    merged.arguments.push_back(value);
-    Value storage = b.getBlock()->addArgument(
-        MemRefType::get(getShapeOf(value.getType()),
-                        getElementTypeOf(value.getType())),
-        value.getLoc());
-    return {b.subview(storage, b.zeros(axes.size()), getLengths(axes)), axes};
-  }
-
-  void requireEqual(Value lhs, Value rhs) {
-    analysis.requireEqual(lhs, rhs);
-    equalLengths.unionSets(lhs, rhs);
-  }
-
-  /// Fusion must see which lengths are equal, so they become one argument.
-  void shareLengths() {
-    DenseMap<Value, Value> shared;
-    for (auto [outside, inside] :
-         llvm::zip(merged.arguments, b.getBlock()->getArguments()))
-      if (equalLengths.contains(outside))
-        if (auto [first, isNew] = shared.try_emplace(
-                equalLengths.getLeaderValue(outside), inside);
-            !isNew)
-          inside.replaceAllUsesWith(first->second);
-  }
-
   /// Makes `axis` the one numbered `k`.
   bool join(Statement &statement, int64_t k, const Axis &axis) {
     Axis &own = statement.axes[k];
@@ -621,16 +440,7 @@ private:
     return true;
   }
 
-  Operation *nest;
-  Hoister h;
-  SweepAnalysis analysis;
-  MemoryBuilder b;
-  MergedNest merged;
-  /// In the order of the program.
-  llvm::MapVector<Operation *, Sweep> sweeps;
-  DenseMap<Value, Value> imported;
   DenseMap<Value, Array> arrays;
-  llvm::EquivalenceClasses<Value> equalLengths;
   SmallVector<Value> temporaries;
   /// The stores that have their statements, and the costly maps that are in
   /// one.

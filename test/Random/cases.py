@@ -11,6 +11,7 @@ from pathlib import Path
 
 import layers
 import linalg_programs
+import narrow
 import program
 import stock
 import tensor_graphs
@@ -23,9 +24,10 @@ GENERATORS = {
     "linalg": linalg_programs.generate,
     "graphs": tensor_graphs.generate,
     "layers": layers.generate,
+    "narrow": narrow.generate,
 }
 # The kinds that stock MLIR can lower too.
-STOCK_KINDS = ("linalg", "layers")
+STOCK_KINDS = ("linalg", "layers", "narrow")
 PIPELINES = {"cpu": "llvm", "gpu": "nvvm", "nd-vector": "nd-vector"}
 PATH_FLAGS: dict[str, list[str]] = {
     "cpu": [],

@@ -23,6 +23,10 @@ static std::string getScalarName(Type type, bool isElement) {
       integer && llvm::is_contained({8U, 16U, 32U, 64U}, integer.getWidth()))
     return llvm::formatv("{0}int{1}_t", integer.isUnsigned() ? "u" : "",
                          integer.getWidth());
+  if (isa<FloatType>(type) && type.getIntOrFloatBitWidth() == 8)
+    return "uint8_t";
+  if (isElement && type.isInteger() && type.getIntOrFloatBitWidth() < 8)
+    return "uint8_t";
   if (type.isF16() || type.isBF16())
     return isElement ? "uint16_t" : type.isF16() ? "_Float16" : "__bf16";
   return type.isF32() ? "float" : type.isF64() ? "double" : "";

@@ -21,6 +21,7 @@ static unsigned getWidth(Type type) {
 bool Array::supportsElement(Type type) {
   return isa<IndexType, Float16Type, BFloat16Type, Float32Type, Float64Type>(
              type) ||
+         (isa<FloatType>(type) && getWidth(type) == 8) ||
          (type.isInteger() && getWidth(type) >= 1 && getWidth(type) <= 64);
 }
 
@@ -122,6 +123,9 @@ static std::pair<double, double> getUnitBounds(Type element) {
     return {1e-11, 1e-12};
   if (element.isF32())
     return {1e-4, 1e-5};
+  // One step of an 8-bit float is up to a quarter of it.
+  if (getWidth(element) == 8)
+    return {0.25, 0.125};
   return element.isF16() ? std::pair(1e-2, 1e-2) : std::pair(5e-2, 5e-2);
 }
 

@@ -23,8 +23,8 @@ def ExpandForLLVMPass : Mask_Pass<"mask-expand-for-llvm"> {
   let description = [{
     Turns a strided `memref.copy` into loops, so that no run-time library is
     needed, and expands subviews, reshapes, `vector.mask`,
-    `vector.multi_reduction` and `vector.scan`. Arithmetic on `bf16` goes
-    through `f32`, and its conversions become bit operations. A `cf.assert` in
+    `vector.multi_reduction` and `vector.scan`. Arithmetic on floats that the
+    CPU lacks goes through `f32`, with no more roundings than it needs. A `cf.assert` in
     host code writes to standard error. Narrow integers that go to C get the
     extension that its calling convention wants.
   }];
@@ -49,8 +49,8 @@ def PrepareForLLVMPass : Mask_Pass<"mask-prepare-for-llvm"> {
   let summary = "Fix how masks are made and stored, ahead of the conversion";
   let description = [{
     Gives each 1-D `vector.create_mask` the target's shortest form, for a bound
-    of any size. Makes a vector of `i1` take a byte an element in a memref of
-    `i1`, as its scalars do. Widens a masked access until SVE can predicate it,
+    of any size. Makes a vector of `i1` or `i4` take a byte an element in a
+    memref, as its scalars do. Widens a masked access until SVE can predicate it,
     or AVX-512 has an instruction for it. Tells LLVM not to unroll vector loops
     again. Keeps a large workspace from one call to the next.
   }];

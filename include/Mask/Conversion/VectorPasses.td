@@ -5,6 +5,49 @@
 
 include "Mask/Transforms/PassBase.td"
 
+def SplitComplexPass : Mask_Pass<"mask-split-complex"> {
+  let summary = "Turn linalg ops on complex numbers into ones on their parts";
+  let description = [{
+    A memref of complex `f32` or `f64` is seen as one of pairs of floats. A
+    matrix product becomes a real one of twice the depth and twice the width.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::complex::ComplexDialect",
+                           "::mlir::math::MathDialect",
+                           "::mlir::memref::MemRefDialect"];
+}
+
+def SplitClampsPass : Mask_Pass<"mask-split-clamps"> {
+  let summary = "Run the interior of a loop without the clamps of its indices";
+  let description = [{
+    A linalg op on memrefs that loads at an index which is clamped to the edge of
+    an array is cut into the interior, where it loads whole vectors, and the two
+    margins.
+  }];
+  let dependentDialects = ["::mlir::affine::AffineDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect"];
+}
+
+def PackDotsPass : Mask_Pass<"mask-pack-dots", "::mlir::ModuleOp"> {
+  let summary = "Pack narrow factors into words for dot-product instructions";
+  let description = [{
+    A contraction of narrow integers or `bf16` on memrefs becomes one of
+    `mask.dot`, on copies of its operands that are padded along the depth. Zero
+    points become corrections of the result. A constant is packed at compile
+    time. Where the copies would not pay, the op stays, behind a test of its
+    sizes. If the next op sums the result over groups, both run a group at a time.
+  }];
+  let dependentDialects = ["::mlir::mask::MaskDialect",
+                           "::mlir::affine::AffineDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
+                           "::mlir::scf::SCFDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
 def PackConstantsPass : Mask_Pass<"mask-pack-constants", "::mlir::ModuleOp"> {
   let summary = "Lay constant weights out in padded panels";
   let description = [{
@@ -32,6 +75,19 @@ def BlockRowsPass : Mask_Pass<"mask-block-rows"> {
                            "::mlir::arith::ArithDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect",
+                           "::mlir::tensor::TensorDialect"];
+}
+
+def WidenRowsPass : Mask_Pass<"mask-widen-rows"> {
+  let summary = "Convert the left operand of a contraction once";
+  let description = [{
+    A register tile reads that operand one element at a time, and again for each
+    panel. If it is of narrow floats, it is first extended into a temporary.
+  }];
+  let dependentDialects = ["::mlir::mask::MaskDialect",
+                           "::mlir::affine::AffineDialect",
+                           "::mlir::arith::ArithDialect",
+                           "::mlir::memref::MemRefDialect",
                            "::mlir::tensor::TensorDialect"];
 }
 
@@ -88,7 +144,8 @@ def VectorizePass : Mask_Pass<"mask-vectorize"> {
                            "::mlir::arith::ArithDialect",
                            "::mlir::memref::MemRefDialect",
                            "::mlir::scf::SCFDialect",
-                           "::mlir::tensor::TensorDialect"];
+                           "::mlir::tensor::TensorDialect",
+                           "::mlir::vector::VectorDialect"];
 }
 
 def ConvertMaskToVectorPass : Mask_Pass<"convert-mask-to-vector"> {
@@ -96,8 +153,9 @@ def ConvertMaskToVectorPass : Mask_Pass<"convert-mask-to-vector"> {
   let description = [{
     A tile is unrolled into one-dimensional vectors along its last dimension,
     and one index for each extent. A vector that is known to be full gets no
-    mask, and one that is known to be empty gets no code. Expects memrefs, no
-    buffers, and tiles small enough to unroll.
+    mask, and one that is known to be empty gets no code. A row that is never
+    longer than a multiple of `vector.vscale` becomes one scalable vector.
+    Expects memrefs, no buffers, and tiles small enough to unroll.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect",
                            "::mlir::memref::MemRefDialect",

@@ -102,7 +102,7 @@ def Mask_ReduceOp : Mask_RegionOp<"reduce", [
     across the iterations of a loop too. `associative` vouches that a region is
     associative and commutative; inputs and accumulators then have equal
     element types. The region is limited as that of `mask.map` is. A sum or a
-    product of `f16` or `bf16` that is not `ordered` accumulates in `f32`.
+    product of narrower floats that is not `ordered` accumulates in `f32`.
 
     The short form `{ op }` stands for `op(accumulator, element)`. Result types
     are written only if their elements differ from those of the inputs.
@@ -235,7 +235,7 @@ def Mask_ContractOp
     An `ordered` op rounds each product and adds in the row-major order of the
     loops. Otherwise the sums may be reordered, regrouped and fused with the
     products, across the iterations of an enclosing loop too, and an accumulator
-    of `f16` or `bf16` counts as `f32` until the end.
+    that is narrower counts as `f32` until the end.
 
     ```mlir
     // %a = [[1, 2, ?]], %b = [[3], [4], [5]], %c = [[100]] gives [[111]].
@@ -266,6 +266,53 @@ def Mask_ContractOp
     ::llvm::SmallVector<::mlir::AffineMap> getIndexingMapsArray();
     /// The capacity of each loop.
     ::llvm::SmallVector<int64_t> getLoopCapacities();
+  }];
+  let hasVerifier = 1;
+}
+
+class Mask_ScalarOrVectorOf<list<Type> types>
+    : AnyTypeOf<types # [VectorOfAnyRankOf<types>]>;
+def Mask_Words : Mask_ScalarOrVectorOf<[I16, I32, I64]>;
+
+def Mask_DotOp : Mask_Op<"dot", [Pure] # ElementwiseMappable.traits> {
+  let summary = "Sum the products of the factors that two words hold";
+  let description = [{
+    What one lane of a dot-product instruction does. Each operand is an integer
+    that holds `depth` factors of 8 or 16 bits, the first in its lowest bits.
+    The result is the sum of the products of equally placed factors. The op
+    works on scalars, as in the region of a `mask.map`, or on vectors.
+
+    For an `i32` result the factors are extended with their sign, unless marked
+    `lhs_unsigned` or `rhs_unsigned`, and the sum wraps. For an `f32` result
+    they are two `bf16`. An `arith.addf` of that result, if it allows
+    contraction, may add the products one by one. With `flush`, a subnormal
+    factor, product or partial sum may count as zero.
+
+    ```mlir
+    // %a = 0x01FF0302 and %b = 0x0A040101 give 2 + 3 - 4 + 10 = 11.
+    func.func @dot(%a: i32, %b: i32) -> i32 {
+      %sum = mask.dot %a, %b by 4 : i32, i32 -> i32
+      return %sum : i32
+    }
+    ```
+  }];
+  let arguments = (ins Mask_Words:$lhs, Mask_Words:$rhs,
+                       ConfinedAttr<I64Attr, [IntPositive]>:$depth,
+                       UnitAttr:$lhs_unsigned, UnitAttr:$rhs_unsigned,
+                       UnitAttr:$flush);
+  let results = (outs Mask_ScalarOrVectorOf<[I32, F32]>:$result);
+  let assemblyFormat = [{
+    $lhs `,` $rhs `by` $depth (`lhs_unsigned` $lhs_unsigned^)?
+    (`rhs_unsigned` $rhs_unsigned^)? (`flush` $flush^)? attr-dict `:` type($lhs)
+    `,` type($rhs) `->` type($result)
+  }];
+  let extraClassDeclaration = [{
+    /// The width of one factor of `lhs` (0) or `rhs` (1).
+    unsigned getFactorBits(unsigned side);
+    bool isUnsigned(unsigned side) {
+      return side == 0 ? getLhsUnsigned() : getRhsUnsigned();
+    }
+    bool isFloat();
   }];
   let hasVerifier = 1;
 }

@@ -4,6 +4,7 @@
 #define MASK_PIPELINES_PIPELINES_H
 
 #include "Mask/Conversion/NDVector.h"
+#include "Mask/Target/VectorBits.h"
 #include "Mask/Transforms/CostModel.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Pass/PassOptions.h"
@@ -23,9 +24,10 @@ struct CPUPipelineOptions : PassPipelineOptions<CPUPipelineOptions> {
       llvm::cl::desc("A CPU name or 'native' (default: the baseline)")};
   Option<std::string> features{
       *this, "features", llvm::cl::desc("CPU features, such as +avx2,-fma")};
-  Option<int64_t> vectorBits{
+  Option<VectorBits> vectorBits{
       *this, "vector-bits", llvm::cl::init(0),
-      llvm::cl::desc("The register width to use (default: the CPU's)")};
+      llvm::cl::desc(
+          "The register width to use, or 'scalable' (default: the CPU's)")};
   ListOption<int64_t> tileSizes{
       *this, "tile-sizes",
       llvm::cl::desc("Register-tile sizes for each op's innermost loops; 0 "

@@ -3,6 +3,7 @@
 #ifndef MASK_TARGET_TARGET_H
 #define MASK_TARGET_TARGET_H
 
+#include "Mask/Target/VectorBits.h"
 #include "mlir/IR/BuiltinTypes.h"
 #include "mlir/IR/Diagnostics.h"
 #include "mlir/IR/Operation.h"
@@ -26,6 +27,7 @@ struct TargetSpec {
   std::string triple;
   std::string cpu;
   std::string features;
+  /// May be `kScalableBits`.
   int64_t vectorBits = 0;
 };
 
@@ -53,7 +55,12 @@ public:
   /// Whether the hardware's vectors may be wider than `getVectorBits()`.
   bool hasScalableVectors() const;
 
-  /// The width of the vectors to use.
+  /// Whether the code should fill them, as `vector-bits=scalable` asks.
+  bool usesScalableVectors() const;
+  /// The bits that each unit of `vector.vscale` stands for.
+  int64_t getBitsPerScale() const;
+
+  /// The width of the vectors to use: for scalable ones, the least.
   int64_t getVectorBits() const;
   int64_t getNumVectorRegisters() const;
   /// How many elements fill one vector. An `i1` counts as a byte.
@@ -61,6 +68,8 @@ public:
   /// One core's share of the data cache at level 1, 2 or 3.
   int64_t getCacheBytes(int level) const;
   bool hasFusedMultiplyAdd() const;
+  /// Whether it computes with vectors of `f16`, and does not just convert them.
+  bool hasHalfArithmetic() const;
   /// Whether one instruction gives `arith.maximumf`, NaN and -0 included.
   bool hasIEEEMaximum() const;
 

@@ -83,13 +83,28 @@ def OrderOverlapsPass : Mask_LinalgPass<"mask-order-overlaps"> {
 }
 
 def WidenAccumulatorsPass : Mask_LinalgPass<"mask-widen-accumulators"> {
-  let summary = "Accumulate sums and products of `f16` and `bf16` in `f32`";
+  let summary = "Accumulate sums and products of narrow floats in `f32`";
   let description = [{
     Gives each linalg reduction, `mask.reduce`, `mask.scan`, `mask.contract` and
     `mask.inner_tiled` that is not ordered an `f32` accumulator, and rounds its
     result. Where the result of a tile op starts another, directly or through
     `scf` control flow, it is passed on unrounded.
   }];
+}
+
+def ExpandDotsPass : Mask_Pass<"mask-expand-dots"> {
+  let summary = "Spell out `mask.dot` as shifts, products and sums";
+  let dependentDialects = ["::mlir::arith::ArithDialect"];
+}
+
+def ExpandFloat8Pass : Mask_Pass<"mask-expand-float8"> {
+  let summary = "Compute with 8-bit floats in `f32`";
+  let description = [{
+    Each op on 8-bit floats extends its operands and rounds its result. Both
+    conversions become operations on bits, which LLVM can compile.
+  }];
+  let dependentDialects = ["::mlir::arith::ArithDialect",
+                           "::mlir::math::MathDialect"];
 }
 
 #endif // MASK_TRANSFORMS_INPUTPASSES_TD

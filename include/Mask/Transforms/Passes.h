@@ -3,6 +3,7 @@
 #ifndef MASK_TRANSFORMS_PASSES_H
 #define MASK_TRANSFORMS_PASSES_H
 
+#include "Mask/Target/VectorBits.h"
 #include "Mask/Transforms/PassBase.h"
 
 namespace mlir::mask {

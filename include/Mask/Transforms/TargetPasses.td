@@ -22,8 +22,8 @@ def SetTargetPass : Mask_Pass<"mask-set-target", "ModuleOp"> {
            "A CPU name or 'native' (default: the triple's baseline)">,
     Option<"features", "features", "std::string", "",
            "CPU features, such as +avx2,-fma">,
-    Option<"vectorBits", "vector-bits", "int64_t", "0",
-           "The register width to use (default: the CPU's)">
+    Option<"vectorBits", "vector-bits", "::mlir::mask::VectorBits", "0",
+           "The register width to use, or 'scalable' (default: the CPU's)">
   ];
 }
 
@@ -37,6 +37,18 @@ def ExpandMathPass : Mask_Pass<"mask-expand-math"> {
   let dependentDialects = [
     "arith::ArithDialect", "LLVM::LLVMDialect", "math::MathDialect",
     "scf::SCFDialect", "vector::VectorDialect"
+  ];
+}
+
+def SelectDotsPass : Mask_Pass<"mask-select-dots"> {
+  let summary = "Give `mask.dot` on vectors the CPU's own instruction";
+  let description = [{
+    The instruction also does the addition that takes the result. Two rows that
+    share a vector share a matrix instruction, where the CPU has one. An op that
+    no instruction fits stays.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "vector::VectorDialect"
   ];
 }
 

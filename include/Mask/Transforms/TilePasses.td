@@ -75,8 +75,8 @@ def MergeTileLoopsPass
   let description = [{
     Takes a nest of loops that step through arrays a tile or a row at a time, and
     that holds a reduction or a contraction of large tiles. Each of those and each
-    store becomes one linalg op on the whole arrays, so the block sizes no longer
-    matter. The nest stays too, behind a test, for arrays that overlap or whose
+    store becomes one linalg op on the whole arrays, whatever the block sizes.
+    For scalable vectors, that goes for tiles of any size and any op. The nest stays too, behind a test, for arrays that overlap or whose
     sizes differ.
   }];
   let options = [MaxVectorsOption];

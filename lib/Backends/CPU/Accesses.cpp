@@ -73,26 +73,6 @@ static Value reverse(Lowering &b, Value vector, int64_t lanes) {
                    [&](int64_t lane) { return lanes - 1 - lane; });
 }
 
-/// Loads every element up to the last one wanted, then drops the gaps.
-static Value loadDense(Lowering &b, Memory &memory, Value position,
-                       const Length &count, VectorType type, int64_t stride) {
-  auto reach = [&](int64_t n) { return (n - 1) * stride + 1; };
-  Length span{b.add(b.multiply(count.value, b.index(stride)), 1 - stride),
-              reach(count.min), reach(count.max)};
-  int64_t lanes = type.getNumElements();
-  Unrolled dense =
-      b.makeUnrolled({{lanes * stride}, {span}}, type.getElementType(), lanes);
-  dense.forEachLive([&](int64_t, int64_t column) {
-    dense.at(0, column) =
-        memory.loadFirst(b.add(position, column * lanes),
-                         b.countFrom(column * lanes, lanes, span), lanes);
-  });
-  auto wide = static_cast<int64_t>(llvm::PowerOf2Ceil(lanes * stride));
-  Value all = b.rechunk(dense, wide).vectors[0];
-  return b.shuffle(all, all, lanes,
-                   [&](int64_t lane) { return lane * stride; });
-}
-
 /// Needs one valid lane. Those past `count` repeat the last.
 static Value loadLaneByLane(Lowering &b, Rows &rows, Value position,
                             const Length &count, VectorType type) {
@@ -164,7 +144,7 @@ void mask::lower(Lowering &b, LoadOp op) {
     if (hasRow && stride == 1)
       return rows.memory.loadFirst(position, count, lanes);
     if (hasRow && stride > 1 && stride <= kLongestDenseStride)
-      return loadDense(b, rows.memory, position, count, unrolled.type, stride);
+      return loadStrided(b, op, rows.memory, position, count, lanes, stride);
     if (hasLane && stride != -1)
       return loadLaneByLane(b, rows, position, count, unrolled.type);
 
@@ -236,7 +216,7 @@ static Unrolled getStoredGrid(Lowering &b, Value tile, const Box &box) {
 }
 
 void mask::lower(Lowering &b, StoreOp op) {
-  if (lowerInterleaved(b, op))
+  if (lowerInterleaved(b, op) || lowerChannels(b, op))
     return;
   Box box = b.getDomain(op);
   Unrolled unrolled = getStoredGrid(b, op.getValue(), box);

@@ -21,12 +21,14 @@ int64_t Lowering::getCarriedLanes(TileType type) const {
   return element.isInteger(1) ? std::max<int64_t>(lanes, 2) : lanes;
 }
 
-SmallVector<Type> Lowering::getCarriedTypes(TileType type) const {
+SmallVector<Type> Lowering::getCarriedTypes(TileType type,
+                                            VectorType row) const {
   int64_t width = type.getRank() == 0 ? 1 : type.getShape().back();
-  int64_t lanes = getCarriedLanes(type);
+  int64_t lanes = row ? width : getCarriedLanes(type);
   int64_t rows = width == 0 ? 0 : type.getNumElements() / width;
   SmallVector<Type> types(rows * llvm::divideCeilSigned(width, lanes),
-                          VectorType::get(lanes, type.getElementType()));
+                          row ? row
+                              : VectorType::get(lanes, type.getElementType()));
   types.append(type.getRank(), IndexType::get(type.getContext()));
   return types;
 }
@@ -36,10 +38,12 @@ ValueRange Lowering::getCarried(Value tile) {
   if (isNew) {
     InsertionGuard restore(*this);
     setInsertionPointAfterValue(tile);
-    entry->second =
-        UnrealizedConversionCastOp::create(
-            *this, getCarriedTypes(cast<TileType>(tile.getType())), tile)
-            .getResults();
+    entry->second = UnrealizedConversionCastOp::create(
+                        *this,
+                        getCarriedTypes(cast<TileType>(tile.getType()),
+                                        getScalableRow(tile)),
+                        tile)
+                        .getResults();
   }
   return entry->second;
 }
@@ -77,8 +81,10 @@ Unrolled Lowering::getUnrolled(Value tile) {
   if (auto found = unrolledTiles.find(tile); found != unrolledTiles.end())
     return found->second;
   auto type = cast<TileType>(tile.getType());
-  Unrolled unrolled =
-      makeUnrolled(getBox(tile), type.getElementType(), getCarriedLanes(type));
+  VectorType row = getScalableRow(tile);
+  Unrolled unrolled = row ? makeScalable(getBox(tile), row)
+                          : makeUnrolled(getBox(tile), type.getElementType(),
+                                         getCarriedLanes(type));
   unrolled.vectors = getCarried(tile).drop_back(type.getRank());
   return unrolled;
 }
@@ -135,18 +141,25 @@ void Lowering::define(Value result, const Unrolled &unrolled) {
       }))
     return;
 
-  SmallVector<Value> values = rechunk(unrolled, getCarriedLanes(type)).vectors;
+  VectorType row = getScalableRow(result);
+  SmallVector<Value> values =
+      (row ? unrolled : rechunk(unrolled, getCarriedLanes(type))).vectors;
   for (const Length &extent :
        ArrayRef(unrolled.extents).take_front(type.getRank()))
     values.push_back(extent.value);
-  define(result,
-         UnrealizedConversionCastOp::create(*this, type, values).getResult(0));
+  Value whole =
+      UnrealizedConversionCastOp::create(*this, type, values).getResult(0);
+  if (row)
+    scalableRows[whole] = row;
+  define(result, whole);
 }
 
 void Lowering::finish(ArrayRef<Operation *> lowered) {
   // A replacement may be the result of an op that was lowered earlier.
   for (auto [result, replacement] : llvm::reverse(replacements))
     result.replaceAllUsesWith(replacement);
+  for (auto [tile, row] : scalableRows)
+    tile.setType(getTupleType({tile.getType(), row}));
   for (Operation *op : lowered)
     op->dropAllReferences();
   for (Operation *op : lowered)

@@ -4,6 +4,7 @@
 #define MASK_LIB_BACKENDS_CPU_LOWERING_H
 
 #include "Memory.h"
+#include "ScalableTiles.h"
 
 #include "Mask/Analysis/Extents.h"
 #include "Mask/IR/MaskOps.h"
@@ -16,10 +17,19 @@ namespace mlir::mask {
 class Lowering : public UnrollBuilder {
 public:
   Lowering(Operation *root, Target target)
-      : UnrollBuilder(root, std::move(target)), extents(root) {}
+      : UnrollBuilder(root, std::move(target)), extents(root),
+        scalableRows(findScalableTiles(root, extents, this->target)) {}
 
   /// The vectors, then the extents, that carry a tile through control flow.
-  SmallVector<Type> getCarriedTypes(TileType type) const;
+  /// `row` is the type of a row, if that is scalable.
+  SmallVector<Type> getCarriedTypes(TileType type, VectorType row) const;
+  /// Null unless the rows of `tile` are scalable vectors.
+  VectorType getScalableRow(Value tile) const {
+    return scalableRows.lookup(tile);
+  }
+  bool haveOneDomain(Operation *lhs, Operation *rhs) const {
+    return extents.getDomain(lhs) == extents.getDomain(rhs);
+  }
 
   Box getBox(Value tile);
   Box getDomain(Operation *op);
@@ -36,8 +46,15 @@ public:
   /// `result` is a tile, or a scalar held as an unrolled tile of one element.
   void define(Value result, const Unrolled &unrolled);
   void define(Value result, Value replacement);
-  /// Erases `lowered`, the tile ops in the order of their lowering.
+  /// Erases `lowered`, the tile ops in the order of their lowering. A tile with
+  /// scalable rows that control flow still carries becomes a tuple of its type
+  /// and theirs, since a conversion goes by types alone.
   void finish(ArrayRef<Operation *> lowered);
+
+  /// For each store that `lowerChannels` has seen, those that go with it.
+  DenseMap<Operation *, SmallVector<StoreOp>> channelRuns;
+  /// The loads that are only stored again, each with its rows along the lanes.
+  DenseMap<Value, Unrolled> copiedPixels;
 
 private:
   Box materialize(ArrayRef<int64_t> shape, ArrayRef<Extent> box);
@@ -45,6 +62,7 @@ private:
   ValueRange getCarried(Value tile);
 
   ExtentAnalysis extents;
+  DenseMap<Value, VectorType> scalableRows;
   DenseMap<Value, Unrolled> unrolledTiles;
   DenseMap<Value, Line> lines;
   DenseMap<Value, ValueRange> carried;
@@ -63,12 +81,26 @@ SmallVector<Value> applyToLanes(UnrollBuilder &b, Block &body,
 /// The length of the vectors on which `op` runs, for rows of `count` elements.
 int64_t getMapLanes(Lowering &b, MapOp op, int64_t count);
 
+/// The product of two vectors of factors, and the sum of two terms, as `op`
+/// computes them.
+Value multiplyFactors(UnrollBuilder &b, ContractOp op, Value lhs, Value rhs);
+Value addTerms(UnrollBuilder &b, ContractOp op, Value lhs, Value rhs);
+
+/// Lowers an op on tiles with scalable rows, if it is one.
+bool lowerScalable(Lowering &b, Operation *op);
+
 void lower(Lowering &b, MapOp op);
 
 /// Lowers an access of a few dense columns together with its transpose, if it
 /// is one.
 bool lowerInterleaved(Lowering &b, LoadOp op);
 bool lowerInterleaved(Lowering &b, StoreOp op);
+/// The first `count` of `lanes` elements of `op` that lie a short `stride`
+/// apart.
+Value loadStrided(Lowering &b, LoadOp op, Memory &memory, Value position,
+                  const Length &count, int64_t lanes, int64_t stride);
+/// Lowers a run of stores, one to each of those columns, if `op` is in one.
+bool lowerChannels(Lowering &b, StoreOp op);
 
 void lower(Lowering &b, LoadOp op);
 void lower(Lowering &b, StoreOp op);

@@ -26,8 +26,8 @@ namespace mlir::mask {
 using namespace mlir;
 using namespace mlir::mask;
 
-static bool isMaskOp(Operation *op) {
-  return isa_and_nonnull<MaskDialect>(op->getDialect());
+static bool isTileOp(Operation *op) {
+  return isa_and_nonnull<MaskDialect>(op->getDialect()) && !isa<DotOp>(op);
 }
 
 static LogicalResult checkLowerable(Operation *op) {
@@ -53,6 +53,8 @@ static LogicalResult checkLowerable(Operation *op) {
 static LogicalResult lowerOp(Lowering &b, Operation *op) {
   b.setLoc(op->getLoc());
   b.setInsertionPoint(op);
+  if (lowerScalable(b, op))
+    return success();
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<MapOp, LoadOp, StoreOp, GatherOp, ScatterOp, ReduceOp, ScanOp,
             ContractOp, BroadcastOp, TransposeOp, IotaOp, PadOp, ReshapeOp,
@@ -69,7 +71,16 @@ static LogicalResult convertCarriedTiles(Operation *root, Lowering &lowering) {
   TypeConverter converter;
   converter.addConversion([](Type type) { return type; });
   converter.addConversion([&](TileType type, SmallVectorImpl<Type> &parts) {
-    parts.append(lowering.getCarriedTypes(type));
+    parts.append(lowering.getCarriedTypes(type, nullptr));
+    return success();
+  });
+  converter.addConversion([&](TupleType pair, SmallVectorImpl<Type> &parts)
+                              -> std::optional<LogicalResult> {
+    if (pair.size() != 2 || !isa<TileType>(pair.getType(0)) ||
+        !isa<VectorType>(pair.getType(1)))
+      return std::nullopt;
+    parts.append(lowering.getCarriedTypes(cast<TileType>(pair.getType(0)),
+                                          cast<VectorType>(pair.getType(1))));
     return success();
   });
 
@@ -105,7 +116,7 @@ struct ConvertMaskToVector
     SmallVector<Operation *> ops;
     root->walk<WalkOrder::PreOrder, ForwardDominanceIterator<>>(
         [&](Operation *op) {
-          if (!isMaskOp(op))
+          if (!isTileOp(op))
             return WalkResult::advance();
           ops.push_back(op);
           return WalkResult::skip();

@@ -45,8 +45,9 @@ Value Memory::locate(ValueRange indices) const {
 }
 
 bool Memory::hasVectorLayout() const {
-  // The LLVM stage gives each `i1` its byte; other odd widths would be packed.
-  return element.isIndex() || element.isInteger(1) ||
+  // The LLVM stage gives each integer its own bytes; odd floats would be
+  // packed.
+  return element.isIntOrIndex() ||
          element.getIntOrFloatBitWidth() == getLaneBits(element);
 }
 
@@ -59,9 +60,14 @@ void Memory::storeElement(Value position, Value scalar) {
 }
 
 Value Memory::loadMasked(Value position, Value mask, int64_t lanes) {
-  auto type = VectorType::get(lanes, element);
-  if (!mask)
-    return vector::LoadOp::create(b, type, line.elements, position);
+  if (mask)
+    return loadMasked(position, mask);
+  return vector::LoadOp::create(b, VectorType::get(lanes, element),
+                                line.elements, position);
+}
+
+Value Memory::loadMasked(Value position, Value mask) {
+  VectorType type = cast<VectorType>(mask.getType()).clone(element);
   return vector::MaskedLoadOp::create(b, type, line.elements, position, mask,
                                       b.zero(type));
 }
@@ -74,7 +80,7 @@ void Memory::storeMasked(Value position, Value mask, Value vector) {
 }
 
 Value Memory::gather(Value position, Value distances, Value mask) {
-  auto type = VectorType::get(countLanes(distances), element);
+  VectorType type = cast<VectorType>(distances.getType()).clone(element);
   // Upstream turns a gather of neighbours into a load, which would pack them.
   if (!hasVectorLayout()) {
     SmallVector<Value> elements;
@@ -91,6 +97,12 @@ Value Memory::gather(Value position, Value distances, Value mask) {
         b.splat(arith::ConstantIntOp::create(b, 1, 1), countLanes(distances));
   return vector::GatherOp::create(b, type, line.elements, position, distances,
                                   mask, b.zero(type));
+}
+
+void Memory::scatter(Value position, Value distances, Value mask,
+                     Value vector) {
+  vector::ScatterOp::create(b, Type(), line.elements, position, distances, mask,
+                            vector);
 }
 
 /// Without a mask, a part of a vector takes one plain access for each set bit

@@ -38,12 +38,16 @@ public:
   void storeFirst(SmallVector<Value> positions, const Length &count,
                   SmallVector<Value> vectors);
   Value loadMasked(Value position, Value mask, int64_t lanes);
+  /// A vector of the shape of `mask`, which is not null.
+  Value loadMasked(Value position, Value mask);
   void storeMasked(Value position, Value mask, Value vector);
 
   Value loadElement(Value position);
   void storeElement(Value position, Value scalar);
   /// The elements at `position + distances`.
   Value gather(Value position, Value distances, Value mask);
+  /// The distances must all differ.
+  void scatter(Value position, Value distances, Value mask, Value vector);
 
 private:
   Value loadByHalves(Value position, Value count, int64_t lanes);

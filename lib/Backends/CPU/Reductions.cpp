@@ -324,32 +324,45 @@ void mask::lower(Lowering &b, ScanOp op) {
   defineAll(b, op.getScanned(), prefixes);
 }
 
-void mask::lower(Lowering &b, ContractOp op) {
+static arith::FastMathFlags getFlags(ContractOp op) {
+  return op.getOrdered() ? arith::FastMathFlags::none
+                         : arith::FastMathFlags::contract;
+}
+
+Value mask::multiplyFactors(UnrollBuilder &b, ContractOp op, Value lhs,
+                            Value rhs) {
   Type element = getElement(op.getAcc());
-  bool isFloat = isa<FloatType>(element);
-  auto flags = op.getOrdered() ? arith::FastMathFlags::none
-                               : arith::FastMathFlags::contract;
   auto extend = [&](Value vector, bool isUnsigned) -> Value {
     Type type = cast<VectorType>(vector.getType()).clone(element);
     if (vector.getType() == type)
       return vector;
-    if (isFloat)
+    if (isa<FloatType>(element))
       return arith::ExtFOp::create(b, type, vector);
     if (isUnsigned)
       return arith::ExtUIOp::create(b, type, vector);
     return arith::ExtSIOp::create(b, type, vector);
   };
-  auto multiply = [&](const Bundle &factors) -> Value {
-    Value lhs = extend(factors[0], op.getLhsUnsigned());
-    Value rhs = extend(factors[1], op.getRhsUnsigned());
-    if (isFloat)
-      return arith::MulFOp::create(b, lhs, rhs, flags);
-    return arith::MulIOp::create(b, lhs, rhs);
+  lhs = extend(lhs, op.getLhsUnsigned());
+  rhs = extend(rhs, op.getRhsUnsigned());
+  if (isa<FloatType>(element))
+    return arith::MulFOp::create(b, lhs, rhs, getFlags(op));
+  return arith::MulIOp::create(b, lhs, rhs);
+}
+
+Value mask::addTerms(UnrollBuilder &b, ContractOp op, Value lhs, Value rhs) {
+  if (isa<FloatType>(getElement(op.getAcc())))
+    return arith::AddFOp::create(b, lhs, rhs, getFlags(op));
+  return arith::AddIOp::create(b, lhs, rhs);
+}
+
+void mask::lower(Lowering &b, ContractOp op) {
+  Type element = getElement(op.getAcc());
+  bool isFloat = isa<FloatType>(element);
+  auto multiply = [&](const Bundle &factors) {
+    return multiplyFactors(b, op, factors[0], factors[1]);
   };
   auto add = [&](const Bundle &lhs, const Bundle &rhs) -> Bundle {
-    if (isFloat)
-      return {arith::AddFOp::create(b, rhs[0], lhs[0], flags)};
-    return {arith::AddIOp::create(b, rhs[0], lhs[0])};
+    return {addTerms(b, op, rhs[0], lhs[0])};
   };
   Fold fold{op,
             {&op.getLhsMutable(), &op.getRhsMutable()},

@@ -157,6 +157,12 @@ Unrolled UnrollBuilder::makeUnrolled(Box box, Type element, int64_t lanes) {
   return unrolled;
 }
 
+Unrolled UnrollBuilder::makeScalable(Box box, VectorType row) {
+  box.shape.back() = row.getNumElements();
+  SmallVector<Value> zeros(box.getNumRows(), zero(row));
+  return {std::move(box), row, zeros};
+}
+
 Value UnrollBuilder::isBelow(int64_t position, const Length &extent) {
   if (position < extent.min)
     return nullptr;

@@ -79,6 +79,8 @@ public:
   int64_t getLanes(Type element, int64_t count) const;
   /// An unrolled tile of zeros.
   Unrolled makeUnrolled(Box box, Type element, int64_t lanes = 0);
+  /// The same with one scalable vector for each row, whatever the capacity.
+  Unrolled makeScalable(Box box, VectorType row);
 
   /// Whether `position` is below `extent`.
   Value isBelow(int64_t position, const Length &extent);

@@ -7,11 +7,6 @@
 
 namespace mlir::mask {
 
-bool touchesBFloat16(Operation *op);
-
-/// Computes in `f32`, rounds after each op, and converts by bit operations.
-void populateBFloat16Patterns(RewritePatternSet &patterns);
-
 /// Has an op of the LLVM dialect that only moves `bf16` move `i16` instead.
 /// LLVM would carry it from block to block as an `f32`, and round that again.
 void moveBFloat16AsIntegers(Operation *op);

@@ -1,11 +1,13 @@
 // Expects memrefs, vectors and structured control flow. Leaves only ops that
 // upstream's conversions take to LLVM without a run-time library.
 
-#include "BFloat16.h"
 #include "CInterface.h"
 #include "LowerAssertions.h"
 #include "Mask/Conversion/Passes.h"
+#include "Mask/Target/Target.h"
 #include "Support/ExpandShape.h"
+#include "Support/FloatBits.h"
+#include "Support/NarrowFloats.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -59,21 +61,42 @@ static LogicalResult expandStridedCopy(memref::CopyOp op,
   return success();
 }
 
+static bool isBeyondLLVM(Type type) { return type.isBF16() || isFloat8(type); }
+
 /// Upstream has no conversion for these tests of a float's class.
 template <typename Op, llvm::FPClassTest kClasses>
 static LogicalResult expandClassTest(Op op, PatternRewriter &rewriter) {
-  Type type = op.getOperand().getType();
-  if (!LLVM::isCompatibleType(type) || getElementTypeOrSelf(type).isBF16())
+  Value x = op.getOperand();
+  // An infinity stays one when it is extended.
+  if (kClasses == llvm::fcInf && isBeyondLLVM(getElementTypeOrSelf(x)) &&
+      LLVM::isCompatibleType(op.getType()))
+    x = arith::ExtFOp::create(rewriter, op.getLoc(),
+                              withElement(x.getType(), rewriter.getF32Type()),
+                              x);
+  if (!LLVM::isCompatibleType(x.getType()) ||
+      isBeyondLLVM(getElementTypeOrSelf(x)))
     return rewriter.notifyMatchFailure(op, "not a type that LLVM computes in");
-  rewriter.replaceOpWithNewOp<LLVM::IsFPClass>(op, op.getType(),
-                                               op.getOperand(), kClasses);
+  rewriter.replaceOpWithNewOp<LLVM::IsFPClass>(op, op.getType(), x, kClasses);
   return success();
+}
+
+/// On a CPU without arithmetic on `f16`, LLVM would round after each op, even
+/// one whose result is exact. A module for a GPU names no target.
+static FailureOr<EmulatedTypes> getEmulatedTypes(Operation *root) {
+  if (!root->hasAttr(kTargetAttr))
+    return EmulatedTypes(isBeyondLLVM);
+  FailureOr<Target> target = Target::get(root);
+  if (failed(target))
+    return failure();
+  return EmulatedTypes(target->hasHalfArithmetic() ? isBeyondLLVM
+                                                   : isNarrowFloat);
 }
 
 namespace {
 struct ExpandForLLVM : impl::ExpandForLLVMPassBase<ExpandForLLVM> {
   void runOnOperation() override {
-    if (failed(lowerAssertions(getOperation())))
+    FailureOr<EmulatedTypes> emulated = getEmulatedTypes(getOperation());
+    if (failed(emulated) || failed(lowerAssertions(getOperation())))
       return signalPassFailure();
     getOperation()->walk(extendNarrowIntegers);
     lowerDynamicExpandShapes(getOperation());
@@ -82,7 +105,6 @@ struct ExpandForLLVM : impl::ExpandForLLVMPassBase<ExpandForLLVM> {
     memref::populateExpandStridedMetadataPatterns(patterns);
     patterns.add(expandClassTest<math::IsInfOp, llvm::fcInf>);
     patterns.add(expandClassTest<math::IsNormalOp, llvm::fcNormal>);
-    populateBFloat16Patterns(patterns);
     vector::populateVectorMaskLoweringPatternsForSideEffectingOps(patterns);
     vector::populateVectorMultiReductionLoweringPatterns(
         patterns, vector::VectorMultiReductionLowering::InnerParallel);
@@ -96,14 +118,14 @@ struct ExpandForLLVM : impl::ExpandForLLVMPassBase<ExpandForLLVM> {
     // Most ops need nothing, and to fold them all again would take long.
     SmallVector<Operation *> ops;
     getOperation()->walk([&](Operation *op) {
-      if (frozen.getOpSpecificNativePatterns().contains(op->getName()) ||
-          touchesBFloat16(op))
+      if (frozen.getOpSpecificNativePatterns().contains(op->getName()))
         ops.push_back(op);
     });
     GreedyRewriteConfig config;
     config.setStrictness(GreedyRewriteStrictness::ExistingAndNewOps);
     if (failed(applyOpPatternsGreedily(ops, frozen, config)))
-      signalPassFailure();
+      return signalPassFailure();
+    emulateNarrowFloats(getOperation(), *emulated);
   }
 };
 } // namespace

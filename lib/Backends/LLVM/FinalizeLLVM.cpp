@@ -24,7 +24,7 @@ static void describeTarget(LLVM::LLVMFuncOp function, const Target &target) {
       LLVM::TargetFeaturesAttr::get(context, spec.features));
   if (target.hasFeature("sve"))
     function.setVscaleRangeAttr(LLVM::VScaleRangeAttr::get(
-        context, b.getI32IntegerAttr(spec.vectorBits / 128),
+        context, b.getI32IntegerAttr(target.getVectorBits() / 128),
         b.getI32IntegerAttr(16)));
 
   SmallVector<Attribute> passthrough;
@@ -35,7 +35,7 @@ static void describeTarget(LLVM::LLVMFuncOp function, const Target &target) {
        {"no-builtin-memcpy", "no-builtin-memmove", "no-builtin-memset"})
     passthrough.push_back(b.getStringAttr(name));
   if (target.getTriple().isX86()) {
-    std::string bits = std::to_string(spec.vectorBits);
+    std::string bits = std::to_string(target.getVectorBits());
     function.setPreferVectorWidth(bits);
     passthrough.push_back(b.getStrArrayAttr({"min-legal-vector-width", bits}));
   }

@@ -55,27 +55,34 @@ static Value createPrefixMask(ImplicitLocOpBuilder &b, const Target &target,
 /// Upstream compares in 64 bits, or else cuts the bound to 32.
 static void lowerCreateMask(vector::CreateMaskOp op, const Target &target) {
   VectorType type = op.getVectorType();
-  if (type.getRank() != 1 || type.isScalable())
+  if (type.getRank() != 1 ||
+      (type.isScalable() && !target.hasScalableVectors()))
     return;
   ImplicitLocOpBuilder b(op.getLoc(), op);
   Value count = arith::IndexCastOp::create(b, b.getI64Type(), op.getOperand(0));
   count =
       arith::MaxSIOp::create(b, count, arith::ConstantIntOp::create(b, 0, 64));
-  count = arith::MinSIOp::create(
-      b, count, arith::ConstantIntOp::create(b, type.getNumElements(), 64));
+  if (!type.isScalable())
+    count = arith::MinSIOp::create(
+        b, count, arith::ConstantIntOp::create(b, type.getNumElements(), 64));
   op.replaceAllUsesWith(createPrefixMask(b, target, type, count));
   op.erase();
 }
 
-/// LLVM packs a vector of `i1` into bits, but a memref has a byte an element.
-/// `data` is the vector that `op` stores, or that it passes through.
+/// LLVM packs a vector of `i1` or `i4` into bits, but in a memref each element
+/// has a power of two of bytes. `data` is the vector that `op` stores, or that
+/// it passes through.
 static void accessAsBytes(Operation *op, OpOperand &base, OpOperand *data) {
   auto memory = dyn_cast<MemRefType>(base.get().getType());
-  if (!memory || !memory.getElementType().isInteger(1))
+  if (!memory || !memory.getElementType().isSignlessInteger())
+    return;
+  unsigned width = memory.getElementTypeBitWidth();
+  unsigned stored = std::max(8U, llvm::bit_ceil(width));
+  if (width == stored || width == 0)
     return;
   ImplicitLocOpBuilder b(op->getLoc(), op);
   auto asBytes = [&](Value value) -> Type {
-    return cast<ShapedType>(value.getType()).clone(b.getI8Type());
+    return cast<ShapedType>(value.getType()).clone(b.getIntegerType(stored));
   };
   base.set(
       UnrealizedConversionCastOp::create(b, asBytes(base.get()), base.get())
@@ -84,11 +91,15 @@ static void accessAsBytes(Operation *op, OpOperand &base, OpOperand *data) {
     data->set(arith::ExtUIOp::create(b, asBytes(data->get()), data->get()));
   for (Value result : op->getResults()) {
     b.setInsertionPointAfter(op);
+    Type type = result.getType();
     result.setType(asBytes(result));
-    Value zero = arith::ConstantOp::create(b, b.getZeroAttr(result.getType()));
-    auto bits =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::ne, result, zero);
-    result.replaceAllUsesExcept(bits, bits);
+    Operation *bits =
+        width > 1
+            ? arith::TruncIOp::create(b, type, result).getOperation()
+            : arith::CmpIOp::create(b, arith::CmpIPredicate::ne, result,
+                                    arith::ConstantOp::create(
+                                        b, b.getZeroAttr(result.getType())));
+    result.replaceAllUsesExcept(bits->getResult(0), bits);
   }
 }
 

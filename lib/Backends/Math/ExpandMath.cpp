@@ -3,11 +3,13 @@
 // Upstream's approximations are not used: they lose subnormal numbers, or all
 // accuracy at large arguments, and most take only `f32`.
 
+#include "Analysis/Scales.h"
 #include "Mask/Transforms/Passes.h"
 #include "MathFunctions.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Utils/StructuredOpsUtils.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringSwitch.h"
@@ -78,8 +80,7 @@ static Expr clamp(ArrayRef<Expr> x) {
 static bool isSlowHalfFMA(Operation *op, const Target &target) {
   return isa<math::FmaOp>(op) &&
          getElementTypeOrSelf(op->getResult(0)).isF16() &&
-         !target.hasFeature("avx512fp16") && !target.hasFeature("fullfp16") &&
-         !target.hasFeature("zvfh");
+         !target.hasHalfArithmetic();
 }
 
 static void expand(Operation *op, const Target &target) {
@@ -109,6 +110,29 @@ static void expand(Operation *op, const Target &target) {
   op->erase();
 }
 
+/// The C library takes one lane at a time, and nothing can unroll a scalable
+/// vector.
+static void loopOverLanes(Operation *op) {
+  auto type = dyn_cast<VectorType>(op->getResult(0).getType());
+  if (!type || !type.isScalable() || type.getRank() != 1)
+    return;
+  ImplicitLocOpBuilder b(op->getLoc(), op);
+  Value zero = arith::ConstantIndexOp::create(b, 0);
+  Value one = arith::ConstantIndexOp::create(b, 1);
+  auto loop = scf::ForOp::create(
+      b, zero, createScaled(b, type.getNumElements()), one, op->getOperand(0),
+      [&](OpBuilder &, Location, Value lane, ValueRange vector) {
+        SmallVector<Value> scalars;
+        for (Value operand : op->getOperands())
+          scalars.push_back(vector::ExtractOp::create(b, operand, lane));
+        Value result =
+            clone(b, op, type.getElementType(), scalars)->getResult(0);
+        scf::YieldOp::create(
+            b, Value(vector::InsertOp::create(b, result, vector[0], lane)));
+      });
+  IRRewriter(op).replaceOp(op, loop);
+}
+
 namespace {
 struct ExpandMath : impl::ExpandMathPassBase<ExpandMath> {
   void runOnOperation() override {
@@ -119,9 +143,16 @@ struct ExpandMath : impl::ExpandMathPassBase<ExpandMath> {
     getOperation()->walk([&](Operation *op) {
       if (isa_and_present<math::MathDialect>(op->getDialect()) &&
           !expr::isInTileOp(op) &&
-          llvm::all_of(op->getOperandTypes(), expr::isFlattenable))
+          llvm::all_of(op->getOperandTypes(), [&](Type type) {
+            return expr::isFlattenable(type, *target);
+          }))
         expand(op, *target);
     });
+    if (target->hasScalableVectors())
+      getOperation()->walk([](Operation *op) {
+        if (isa<math::SinOp, math::CosOp, math::TanOp, arith::RemFOp>(op))
+          loopOverLanes(op);
+      });
   }
 };
 } // namespace

@@ -1,6 +1,7 @@
 #include "Expr.h"
 
 #include "Mask/IR/MaskDialect.h"
+#include "Support/NarrowFloats.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -169,14 +170,16 @@ bool isInTileOp(Operation *op) {
   return false;
 }
 
-bool isFlattenable(Type type) {
+bool isFlattenable(Type type, const Target &target) {
   if (auto vector = dyn_cast<VectorType>(type)) {
-    if (vector.isScalable())
+    if (vector.isScalable() &&
+        (vector.getRank() != 1 || !target.hasScalableVectors()))
       return false;
     type = vector.getElementType();
   }
   return isa<IntegerType, BFloat16Type, Float16Type, Float32Type, Float64Type>(
-      type);
+             type) ||
+         isFloat8(type);
 }
 
 void replaceElementwise(Value result, ValueRange operands, const Target &target,

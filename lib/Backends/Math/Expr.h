@@ -134,7 +134,7 @@ Expr polynomial(Expr x, ArrayRef<double> coefficients);
 Expr anyLane(Expr condition);
 
 /// Whether `Expr` can hold a value of `type`, once it is flattened.
-bool isFlattenable(Type type);
+bool isFlattenable(Type type, const Target &target);
 
 /// Whether `op` is in the region of a mask op, where no vector may appear.
 bool isInTileOp(Operation *op);

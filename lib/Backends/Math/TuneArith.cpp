@@ -56,12 +56,12 @@ static Expr divideAsFloats(Expr dividend, Expr divisor) {
 
 /// Whether LLVM would divide `op` one lane at a time. It turns a constant
 /// divisor into a multiplication.
-static bool isSlowDivision(Operation *op) {
+static bool isSlowDivision(Operation *op, const Target &target) {
   if (!isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
            arith::CeilDivSIOp, arith::CeilDivUIOp, arith::FloorDivSIOp>(op))
     return false;
   auto type = dyn_cast<VectorType>(op->getResult(0).getType());
-  return type && expr::isFlattenable(type) &&
+  return type && expr::isFlattenable(type, target) &&
          type.getElementTypeBitWidth() <= 32 &&
          !matchPattern(op->getOperand(1), m_Constant());
 }
@@ -99,9 +99,10 @@ struct TuneArith : impl::TuneArithPassBase<TuneArith> {
       if (expr::isInTileOp(op))
         return;
       if (std::optional<Extremum> kind = getExtremum(op)) {
-        if (slowExtrema && expr::isFlattenable(op->getOperand(0).getType()))
+        if (slowExtrema &&
+            expr::isFlattenable(op->getOperand(0).getType(), *target))
           tuneExtremum(op, *kind, *target);
-      } else if (!target->hasScalableVectors() && isSlowDivision(op)) {
+      } else if (!target->hasScalableVectors() && isSlowDivision(op, *target)) {
         expr::replaceElementwise(
             op->getResult(0), op->getOperands(), *target,
             [&](ArrayRef<Expr> x) { return divide(op, x[0], x[1]); });

@@ -147,8 +147,34 @@ static SmallVector<Combiner> matchCombiners(Op op) {
   return combiners;
 }
 
+/// Whether `init` is a constant that no element can change.
+static bool absorbs(CombiningKind kind, Value init) {
+  APInt value;
+  if (!matchPattern(init, m_ConstantInt(&value)))
+    return false;
+  switch (kind) {
+  case CombiningKind::AND:
+  case CombiningKind::MUL:
+  case CombiningKind::MINUI:
+    return value.isZero();
+  case CombiningKind::OR:
+  case CombiningKind::MAXUI:
+    return value.isAllOnes();
+  case CombiningKind::MAXSI:
+    return value.isMaxSignedValue();
+  case CombiningKind::MINSI:
+    return value.isMinSignedValue();
+  default:
+    return false;
+  }
+}
+
 static Value reduce(VectorBuilder &b, Operation *op, Combiner combiner,
                     Value input, Value init) {
+  // Upstream's lowering folds one step of such a reduction in each round, and
+  // fails after ten rounds.
+  if (absorbs(combiner.kind, init))
+    return init;
   Value mask = b.getActive();
   ArrayRef<int64_t> shape = getShapeOf(input.getType());
   // Under a mask, upstream's lowering to LLVM gives the idle lanes of two kinds

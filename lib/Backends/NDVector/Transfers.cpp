@@ -26,7 +26,8 @@ public:
   Transfer(VectorBuilder &b, AccessOpInterface access)
       : mask(b.getActive()), b(b), shape(access.getTileType().getShape()) {
     // LLVM 22 for x86 reads the whole of an AVX register whose mask it finds,
-    // late, to be all off. So a transfer leaves out so long an end of its rows.
+    // late, to be all off. So a transfer leaves out an end of its rows that
+    // would start one.
     constexpr int64_t kRegisterBits = 256;
     Box domain = b.getDomain();
     int64_t longest =
@@ -38,7 +39,8 @@ public:
                         return extent.getRange().isConstant();
                       });
     if (b.basicForms && !isConstant &&
-        (shape.back() - longest) * bits >= kRegisterBits) {
+        llvm::alignToPowerOf2(longest * bits, kRegisterBits) <
+            static_cast<uint64_t>(shape.back() * bits)) {
       shape.back() = longest;
       mask = cut(mask);
     }

@@ -1,8 +1,9 @@
-// Expects any IR. Leaves each sum, product and contraction of `f16` or `bf16`
+// Expects any IR. Leaves each sum, product and contraction of narrow floats
 // that is not ordered as the same op on an `f32` accumulator, between an
 // extension and a rounding. No later pass need then know which types are
 // narrow, and any schedule rounds once.
 
+#include "Mask/IR/Combiners.h"
 #include "Mask/Transforms/Passes.h"
 #include "OneOp.h"
 #include "Support/TensorOps.h"
@@ -177,6 +178,28 @@ static void widen(linalg::LinalgOp op, Widener &widener) {
   }
 }
 
+/// A narrow product is not rounded in a sum that is wide already, either. This
+/// must come before fusion, which brings in the products of other ops.
+static void widenExtendedProducts(linalg::LinalgOp op, Widener &widener) {
+  Block *body = op.getBlock();
+  if (op->hasAttr(kOrderedAttr) ||
+      !isa<linalg::GenericOp, linalg::ReduceOp>(op))
+    return;
+  for (auto [k, old] : llvm::enumerate(op.getRegionOutputArgs())) {
+    Operation *sum = matchCombiner(*body, old.getArgNumber(), k);
+    if (!isa_and_present<arith::AddFOp>(sum) || !old.getType().isF32() ||
+        op.getIndexingMapsArray()[op.getNumDpsInputs() + k].isPermutation())
+      continue;
+    OpOperand &term = sum->getOpOperand(sum->getOperand(0) == old ? 1 : 0);
+    auto extension = term.get().getDefiningOp<arith::ExtFOp>();
+    if (!extension || !isNarrowFloat(extension.getIn().getType()) ||
+        !extension.getIn().getDefiningOp<arith::MulFOp>())
+      continue;
+    OpBuilder b(sum);
+    term.set(widenTerm(b, extension.getIn(), body, /*isInSum=*/true, widener));
+  }
+}
+
 template <typename Op>
 static void widenFold(Op op, Widener &widener) {
   Block *body = op.getBody();
@@ -244,11 +267,14 @@ struct WidenAccumulators
       if (isa<linalg::LinalgOp, ReduceOp, ScanOp, ContractOp, InnerTiledOp>(op))
         ops.push_back(op);
     });
-    for (Operation *op : ops)
+    for (Operation *op : ops) {
+      if (auto structured = dyn_cast<linalg::LinalgOp>(op))
+        widenExtendedProducts(structured, widener);
       TypeSwitch<Operation *>(op)
           .Case<ReduceOp, ScanOp>([&](auto fold) { widenFold(fold, widener); })
           .Case<linalg::LinalgOp, ContractOp, InnerTiledOp>(
               [&](auto known) { widen(known, widener); });
+    }
     widener.finish();
   }
 };

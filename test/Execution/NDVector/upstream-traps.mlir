@@ -9,6 +9,8 @@
 // RUN: %{run} --entry=one_element --arg=mxn --arg=m --sizes=0,1,4
 // RUN: %{run} --entry=booleans --arg=8 --arg=8
 // RUN: %{run} --entry=skipped_dimension --arg=mx2xn --sizes=0,1,3
+// RUN: %{run} --entry=one_idle_lane --arg=mx8xnx16 --arg=2x2x17 --sizes=0,1,2 --optimize=false
+// RUN: %{run} --entry=already_true --arg=mxn --sizes=0,3
 // RUN: %{run} --entry=short_rows --arg=mx3 --arg=mx3 --sizes=1,2,4
 // RUN: %{run} --entry=integer_math --arg=mxn --sizes=1,3
 // RUN: %{run} --entry=duplicates --arg=4
@@ -148,4 +150,23 @@ func.func @running_sums(%x: memref<?x?xi32>, %y: memref<?xi32>) {
   mask.store %sums, %x[%c0, %c0] : !mask.tile<2x4xi32>, memref<?x?xi32>
   mask.store %totals, %y[%c0] : !mask.tile<2xi32>, memref<?xi32>
   return
+}
+
+// On AVX, the register of the 17th lane would be read without its mask.
+func.func @one_idle_lane(%x: memref<?x8x?x16xi32>, %y: memref<2x2x17xi32>) {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %t = mask.load %x[%c0, %c0, %c0, %c0] : memref<?x8x?x16xi32> -> !mask.tile<2x2x1x17xi32>
+  %full = mask.reshape %t with %one : !mask.tile<2x2x1x17xi32> -> !mask.tile<2x2x17xi32>
+  mask.store %full, %y[%c0, %c0, %c0] : !mask.tile<2x2x17xi32>, memref<2x2x17xi32>
+  return
+}
+
+// `--lower-vector-multi-reduction` would run out of rounds.
+func.func @already_true(%x: memref<?x?xi1>) -> i1 {
+  %c0 = arith.constant 0 : index
+  %true = arith.constant true
+  %t = mask.load %x[%c0, %c0] : memref<?x?xi1> -> !mask.tile<16x4xi1>
+  %any = mask.reduce { arith.ori } %t into %true over [0, 1] : !mask.tile<16x4xi1>
+  return %any : i1
 }

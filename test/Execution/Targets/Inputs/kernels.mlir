@@ -1,25 +1,23 @@
-// The kernels that run on every target. A comment gives each argument's shape in
-// the sizes m, n and k. Every element starts as a whole number from 1 to 7.
-// Small tiles keep the nests quick to compile.
+// The kernels that run on every target. Small tiles keep the nests quick to compile.
 
 #line = affine_map<(i) -> (i)>
 #matrix = affine_map<(i, j) -> (i, j)>
 #row = affine_map<(i, j) -> (i)>
 
-// shapes: n n
+// mask-run: --arg=n --arg=n --sizes=0,1,2,3,4,7,8,9,15,16,17,33,67,131,523
 func.func @scale_in_place(%x: memref<?xf32>, %y: memref<?xf32>) attributes {llvm.emit_c_interface} {
   linalg.mul ins(%x, %y : memref<?xf32>, memref<?xf32>) outs(%y : memref<?xf32>)
   return
 }
 
-// shapes: n n n
+// mask-run: --arg=n --arg=n:positive --arg=n --sizes=0,1,2,3,4,7,8,9,15,16,17,33,67,131,523
 func.func @divide_bytes(%x: memref<?xi8>, %y: memref<?xi8>, %out: memref<?xi8>)
     attributes {llvm.emit_c_interface} {
   linalg.div ins(%x, %y : memref<?xi8>, memref<?xi8>) outs(%out : memref<?xi8>)
   return
 }
 
-// shapes: n n
+// mask-run: --arg=n:whole --arg=n --rtol=1e-6 --sizes=0,1,2,3,4,7,8,9,15,16,17,33,67,131,523
 func.func @widen(%x: memref<?xi8>, %out: memref<?xf32>) attributes {llvm.emit_c_interface} {
   linalg.generic {indexing_maps = [#line, #line], iterator_types = ["parallel"]}
       ins(%x : memref<?xi8>) outs(%out : memref<?xf32>) {
@@ -31,7 +29,7 @@ func.func @widen(%x: memref<?xi8>, %out: memref<?xf32>) attributes {llvm.emit_c_
   return
 }
 
-// shapes: 8 n n
+// mask-run: --arg=8 --arg=n:0..8 --arg=n --sizes=0,1,2,3,4,7,8,9,15,16,17,33,67,131,523
 func.func @look_up(%table: memref<?xf32>, %at: memref<?xi32>, %out: memref<?xf32>)
     attributes {llvm.emit_c_interface} {
   linalg.generic {indexing_maps = [#line, #line], iterator_types = ["parallel"]}
@@ -44,7 +42,7 @@ func.func @look_up(%table: memref<?xf32>, %at: memref<?xi32>, %out: memref<?xf32
   return
 }
 
-// shapes: mn m
+// mask-run: --arg=mxn --arg=m --sizes=0,1,2,3,4,7,8,9,15,16,17,33,67,131
 func.func @row_minima(%x: memref<?x?xf32>, %out: memref<?xf32>) attributes {llvm.emit_c_interface} {
   linalg.generic {indexing_maps = [#matrix, #row], iterator_types = ["parallel", "reduction"],
                   mask.tile_sizes = array<i64: 2, 8>}
@@ -56,7 +54,7 @@ func.func @row_minima(%x: memref<?x?xf32>, %out: memref<?xf32>) attributes {llvm
   return
 }
 
-// shapes: mk kn mn
+// mask-run: --arg=mxk --arg=kxn --arg=mxn --data=whole --sizes=0,1,2,3,4,7,8,9,15,16,17,33,67,131
 func.func @matmul(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf32>)
     attributes {llvm.emit_c_interface} {
   linalg.matmul {mask.tile_sizes = array<i64: 2, 8, 1>}

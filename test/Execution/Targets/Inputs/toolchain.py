@@ -1,5 +1,6 @@
 """Builds a program from MLIR and C for one target, and runs it natively or under qemu."""
 
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,8 @@ class Target:
     arch: str
     options: str
     emulated_cpus: tuple[str, ...] = ()
+    # Whether it runs on AVX2, with instructions.c in the place of its dot products.
+    emulates_dots: bool = False
 
 
 def sve(*widths: int) -> tuple[str, ...]:
@@ -28,11 +31,23 @@ TARGETS = {
     "sse2": Target("x86_64", "cpu=x86-64"),
     "avx2": Target("x86_64", "cpu=x86-64-v3"),
     "avx512": Target("x86_64", "cpu=x86-64-v4"),
+    "native": Target("x86_64", "cpu=native"),
     "neon": Target("aarch64", "", ("cortex-a72",)),
     "sve128": Target("aarch64", "features=+sve vector-bits=128", sve(128, 384)),
     "sve256": Target("aarch64", "features=+sve vector-bits=256", sve(256, 512)),
     "rvv128": Target("riscv64", "features=+v vector-bits=128", rvv(128, 256)),
     "rvv256": Target("riscv64", "features=+v vector-bits=256", rvv(256, 1024)),
+    "sve": Target("aarch64", "features=+sve vector-bits=scalable", sve(128, 256, 384, 512, 1024)),
+    "rvv": Target("riscv64", "features=+v vector-bits=scalable", rvv(128, 256, 512, 1024)),
+    "sdot": Target("aarch64", "cpu=neoverse-n1", ("neoverse-n1",)),
+    "i8mm": Target("aarch64", "features=+dotprod,+i8mm,+bf16", ("max",)),
+    "sve256-i8mm": Target("aarch64", "features=+sve,+i8mm,+bf16 vector-bits=256", sve(256, 512)),
+    "sve-i8mm": Target("aarch64", "features=+sve,+i8mm,+bf16 vector-bits=scalable", sve(128, 384)),
+    "vnni": Target(
+        "x86_64",
+        "cpu=x86-64-v3 features=+avxvnni,+avx512bf16,+avx512vl vector-bits=256",
+        emulates_dots=True,
+    ),
 }
 UPSTREAM_LOWERING = (
     "--expand-strided-metadata",
@@ -52,7 +67,11 @@ def translate(target: Target, module: str, options: str = "") -> str:
     """Returns the LLVM IR that Mask makes of a module."""
     options = f"triple={target.arch}-linux-gnu {target.options} {options}"
     lowered = capture(["mask-opt", f"--mask-lower-to-llvm={' '.join(options.split())}"], module)
-    return capture(["mlir-translate", "--mlir-to-llvmir"], lowered)
+    code = capture(["mlir-translate", "--mlir-to-llvmir"], lowered)
+    if target.emulates_dots:
+        code = re.sub(r"@llvm\.x86\.avx512\w*\.(vpdp\w+|dpbf16ps)\.256", r"@emulated_\1", code)
+        code = re.sub(r'"target-features"="[^"]*"', '"target-features"=""', code)
+    return code
 
 
 def rename(module: str, prefix: str) -> str:
@@ -81,6 +100,8 @@ def link(target: Target, main: Path, cases: str, codes: list[str], scratch: Path
         source.write_text(code)
     program = scratch / main.stem
     flags = ["-fuse-ld=lld", "-static", f"-I{scratch}", "-lm", "-o", str(program)]
+    if target.emulates_dots:
+        flags = [str(Path(__file__).with_name("instructions.c")), "-march=x86-64-v3", *flags]
     capture([*clang(target), str(main), *map(str, sources), *flags])
     return program
 
