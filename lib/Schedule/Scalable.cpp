@@ -79,7 +79,9 @@ std::optional<Schedule> mask::chooseScalableSchedule(const FusionGroup &group,
   } else {
     vectors = getUnrolling(root, lane, root.hasReduction() ? 4 : 2);
   }
-  schedule.steps[lane] = vectors * lanes;
+  // The back end's vectors have at least two lanes for each unit of the scale.
+  schedule.steps[lane] = std::max(
+      vectors * lanes, 2 * target.getVectorBits() / target.getBitsPerScale());
   if (failed(scaleLanes(schedule, target)))
     return std::nullopt;
   return schedule;

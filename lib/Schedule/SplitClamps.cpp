@@ -286,9 +286,13 @@ void ClampSplitter::run() {
     follow(step);
   std::optional<unsigned> loop;
   SmallVector<Clamp> found;
-  for (auto load : op.getBody()->getOps<memref::LoadOp>())
-    if (found.empty() && (loop = findLoop(load)))
+  for (auto load : op.getBody()->getOps<memref::LoadOp>()) {
+    loop = findLoop(load);
+    if (loop)
       found = findClamps(*loop);
+    if (!found.empty())
+      break;
+  }
   if (found.empty() || found.size() > kMostClamps)
     return;
 

@@ -85,9 +85,9 @@ bool mask::hasScalableForm(Operation *op, const Target &target) {
         return !type.isIntOrIndexOrFloat() || hasScalableForm(type, target);
       }))
     return false;
-  // These would be taken apart into their lanes, whose number is not known.
+  // MLIR 22 lowers these through a wider vector that is not scalable.
   if (isa<arith::MulSIExtendedOp, arith::MulUIExtendedOp>(op))
-    return types[0].isInteger() && types[0].getIntOrFloatBitWidth() <= 32;
+    return false;
   if (isa<math::MathDialect>(op->getDialect()))
     return llvm::none_of(types, llvm::IsaPred<IndexType>);
   return isa<arith::ArithDialect, MaskDialect>(op->getDialect()) ||

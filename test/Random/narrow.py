@@ -1,4 +1,4 @@
-"""Random ops on narrow and interleaved data: quantized products, pixels, clamps, complex numbers."""
+"""Random narrow and interleaved data: quantized products, pixels, clamps and complex numbers."""
 
 import math
 from collections.abc import Sequence
@@ -12,6 +12,9 @@ Operand = tuple[Value, Sequence[str]]
 class Narrow:
     def __init__(self, p: Program) -> None:
         self.p = p
+
+    def size(self, *choices: Dim) -> Dim:
+        return self.p.pick(choices)
 
     def argument(self, shape: Sequence[Dim], element: str) -> Value:
         data = "whole" if "f" in element else self.p.pick(["bits", "bits", "special"])
@@ -44,7 +47,8 @@ class Narrow:
         maps = join([affine_map(loops, subscripts) for _, subscripts in [*inputs, out]])
         kinds = ['"parallel"' if f"d{k}" in out[1] else '"reduction"' for k in range(loops)]
         values = [value for value, _ in inputs]
-        head = f"{result} = linalg.generic {{indexing_maps = [{maps}], iterator_types = [{join(kinds)}]}}"
+        traits = f"indexing_maps = [{maps}], iterator_types = [{join(kinds)}]"
+        head = f"{result} = linalg.generic {{{traits}}}"
         head += f" ins({join(values)} : {types(values)})" * bool(values)
         with p.region(f"{head} outs({out[0]} : {out[0].type})", f"}} -> {result.type}"):
             elements = [f"%x{k}: {value.element}" for k, value in enumerate(values)]
@@ -63,10 +67,10 @@ class Narrow:
         """Rows d0, columns d1, a batch or groups d2, the depth d3 and perhaps a window d4."""
         p = self.p
         sizes: dict[str, Dim] = {
-            "d0": p.pick(["m", "m", 1, 8, 13]),
-            "d1": p.pick(["k", "k", 9, 16, 35]),
-            "d2": p.pick([1, 1, 2, "p"]),
-            "d3": p.pick(["q", "3q", 2, 7, 32, 67]),
+            "d0": self.size("m", "m", 1, 8, 13),
+            "d1": self.size("k", "k", 9, 16, 35),
+            "d2": self.size(1, 1, 2, "p"),
+            "d3": self.size("q", "3q", 2, 7, 32, 67),
         }
         shape, left = self.shuffled(sizes, ["d0", "d2", "d3"])
         right = ["d1", "d3"] + ["d2"] * p.chance(0.6)
@@ -90,11 +94,16 @@ class Narrow:
             shifts = not is_float and p.chance(0.25)
             body.append(f"%{'w' if shifts else 'f'}{k} = arith.{cast} %x{k} : {element} to {wide}")
             if shifts:
-                along = p.pick([[], [], ["d0"], ["d1"], ["d3"]])
-                body.append(f"%f{k} = arith.{p.pick(['subi', 'addi'])} %w{k}, %x{len(inputs)} : i32")
+                along = p.pick(["", "", "d0", "d1", "d3"]).split()
+                body.append(
+                    f"%f{k} = arith.{p.pick(['subi', 'addi'])} %w{k}, %x{len(inputs)} : i32"
+                )
                 inputs.append((self.argument([sizes[loop] for loop in along], "i32"), along))
         kind = wide[0]
-        body += [f"%t = arith.mul{kind} %f0, %f1 : {wide}", f"%r = arith.add{kind} %old, %t : {wide}"]
+        body += [
+            f"%t = arith.mul{kind} %f0, %f1 : {wide}",
+            f"%r = arith.add{kind} %old, %t : {wide}",
+        ]
         shape, kept = self.shuffled(sizes, ["d2", "d0", "d1"])
         sums_groups = not is_float and p.chance(0.3)
         out = self.start(shape, wide, filled=sums_groups)
@@ -110,7 +119,7 @@ class Narrow:
     def pixels(self) -> Value:
         p = self.p
         element, width = p.pick(["i8", "i8", "i8", "i16", "i32", "i4"]), p.pick([2, 3, 4, 4, 5])
-        rows: Dim = p.pick(["p", 1, 3])
+        rows: Dim = self.size("p", 1, 3)
         if p.chance(0.3):
             x = self.argument([rows, f"{width}n"], element)
             choices = [["d0", f"{width} * d1 + {k}"] for k in range(width)]
@@ -177,7 +186,7 @@ class Narrow:
     def complex_product(self) -> Value:
         p = self.p
         part = p.pick(["f32", "f64"])
-        sizes: dict[str, Dim] = {"d0": p.pick(["m", 2, 9]), "d1": p.pick(["k", 1, 12]), "d2": "q"}
+        sizes: dict[str, Dim] = {"d0": self.size("m", 2, 9), "d1": self.size("k", 1, 12), "d2": "q"}
         operands = []
         for loops in (["d0", "d2"], ["d2", "d1"], ["d0", "d1"]):
             shape, order = self.shuffled(sizes, loops)
@@ -188,9 +197,16 @@ class Narrow:
         p.any_zero = True
         planes = ["d0", "d1"]
         p.results.append(
-            self.generic([(z, planes)], (self.empty(z.shape, part), planes), 2, f"%r = complex.im %x0 : {number}")
+            self.generic(
+                [(z, planes)],
+                (self.empty(z.shape, part), planes),
+                2,
+                f"%r = complex.im %x0 : {number}",
+            )
         )
-        return self.generic([(z, planes)], (self.empty(z.shape, part), planes), 2, f"%r = complex.re %x0 : {number}")
+        return self.generic(
+            [(z, planes)], (self.empty(z.shape, part), planes), 2, f"%r = complex.re %x0 : {number}"
+        )
 
 
 def generate(p: Program) -> None:

@@ -12,6 +12,7 @@ PASSES = [
     "--convert-linalg-to-loops",
     "--expand-strided-metadata",
     "--lower-affine",
+    "--convert-complex-to-standard",
     "--convert-scf-to-cf",
     "--convert-to-llvm",
     "--reconcile-unrealized-casts",

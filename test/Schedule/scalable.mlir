@@ -24,6 +24,17 @@ func.func @halves(%x: memref<?xf16>, %y: memref<?xf16>) {
   return
 }
 
+// REMARK-DAG: 'linalg.map' keeps the least width: 'arith.mulsi_extended' has no scalable form
+// CHECK-LABEL: @high_halves
+// CHECK-NOT: vector<[
+func.func @high_halves(%x: memref<?xi8>, %y: memref<?xi8>) {
+  linalg.map ins(%x : memref<?xi8>) outs(%y : memref<?xi8>) (%a: i8, %b: i8) {
+    %low, %high = arith.mulsi_extended %a, %b : i8
+    linalg.yield %high : i8
+  }
+  return
+}
+
 // REMARK-DAG: 'linalg.transpose' keeps the least width: it transposes by shuffles
 func.func @transpose(%x: memref<?x?xf32>, %y: memref<?x?xf32>) {
   linalg.transpose ins(%x : memref<?x?xf32>) outs(%y : memref<?x?xf32>) permutation = [1, 0]

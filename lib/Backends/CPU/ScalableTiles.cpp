@@ -112,6 +112,12 @@ void ClassFinder::visit(Operation *op) {
   }
 }
 
+/// MLIR 22 folds ops on a `vector<[1]xT>` as if it had one element, and LLVM
+/// takes only powers of two. Predicates keep the extra lanes idle.
+static int64_t getLanes(int64_t scale) {
+  return static_cast<int64_t>(llvm::PowerOf2Ceil(std::max<int64_t>(scale, 2)));
+}
+
 DenseMap<Value, VectorType> ClassFinder::finish() {
   DenseMap<Value, int64_t> scales;
   for (auto [tile, scale] : needs) {
@@ -121,11 +127,11 @@ DenseMap<Value, VectorType> ClassFinder::finish() {
   }
   DenseMap<Value, VectorType> types;
   for (auto [leader, scale] : scales)
-    if (llvm::isPowerOf2_64(scale) && scale >= target.getBitsPerScale() / 64 &&
-        scale <= kMaxRegisterTileElements)
+    if (scale > 0 && scale <= kMaxRegisterTileElements)
       for (Value tile : classes.members(leader))
-        types[tile] = VectorType::get(scale, getElementTypeOf(tile.getType()),
-                                      /*scalableDims=*/true);
+        types[tile] =
+            VectorType::get(getLanes(scale), getElementTypeOf(tile.getType()),
+                            /*scalableDims=*/true);
   return types;
 }
 

@@ -54,6 +54,17 @@ static void keepLoadApart(LLVM::LoadOp load) {
   use.set(LLVM::FreezeOp::create(b, load));
 }
 
+/// On RISC-V, LLVM 22 probes a frame that holds vectors with two registers,
+/// even where it has moved the prologue past code that needs them. A clobber of
+/// a saved register keeps the prologue at the entry.
+static void pinPrologue(LLVM::LLVMFuncOp function) {
+  auto b = ImplicitLocOpBuilder::atBlockBegin(function.getLoc(),
+                                              &function.getBody().front());
+  LLVM::InlineAsmOp::create(b, TypeRange(), ValueRange(), "", "~{x9}",
+                            /*has_side_effects=*/true, /*is_align_stack=*/false,
+                            LLVM::TailCallKind::None, nullptr, nullptr);
+}
+
 namespace {
 struct FinalizeLLVM : impl::FinalizeLLVMPassBase<FinalizeLLVM> {
   void runOnOperation() override {
@@ -78,8 +89,11 @@ struct FinalizeLLVM : impl::FinalizeLLVMPassBase<FinalizeLLVM> {
       if (auto load = dyn_cast<LLVM::LoadOp>(op))
         keepLoadApart(load);
       auto function = dyn_cast<LLVM::LLVMFuncOp>(op);
-      if (function && !function.isExternal())
-        describeTarget(function, *target);
+      if (!function || function.isExternal())
+        return;
+      describeTarget(function, *target);
+      if (target->hasFeature("v"))
+        pinPrologue(function);
     });
   }
 };

@@ -150,7 +150,8 @@ struct ExpandMath : impl::ExpandMathPassBase<ExpandMath> {
     });
     if (target->hasScalableVectors())
       getOperation()->walk([](Operation *op) {
-        if (isa<math::SinOp, math::CosOp, math::TanOp, arith::RemFOp>(op))
+        if (isa<math::SinOp, math::CosOp, math::TanOp, math::PowFOp,
+                arith::RemFOp>(op))
           loopOverLanes(op);
       });
   }

@@ -1,4 +1,4 @@
-// 8-bit floats round after each op, and an `i4` takes a byte. The values are worked out by hand.
+// 8-bit floats round after each op, and an `i4` takes a byte. The values follow from the formats.
 
 // DEFINE: %{run} = mask-run %s --print --compare --rtol=0 --atol=0
 // RUN: %{run} --entry=arithmetic --arg='dense<[1.125, 3.0, 448.0, -0.5]> : tensor<4xf8E4M3FN>' --arg=1.75 \

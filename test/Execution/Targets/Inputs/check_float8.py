@@ -15,7 +15,8 @@ WIDE = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 # The codes that are no numbers, which MLIR does not fold.
 SPECIAL = {
     "f8E4M3FN": {0x7F: np.nan, 0xFF: np.nan},
-    "f8E5M2": {0x7C: np.inf, 0xFC: -np.inf} | {x | y: np.nan for x in (0x7C, 0xFC) for y in (1, 2, 3)},
+    "f8E5M2": {0x7C: np.inf, 0xFC: -np.inf}
+    | {x | y: np.nan for x in (0x7C, 0xFC) for y in (1, 2, 3)},
     "f8E4M3FNUZ": {0x80: np.nan},
     "f8E5M2FNUZ": {0x80: np.nan},
 }
@@ -53,7 +54,7 @@ def get_samples(exact: Array, wide: type[Any]) -> Array:
     with np.errstate(over="ignore"):
         points = np.concatenate([sizes, (sizes[1:] + sizes[:-1]) / 2, [1e30]]).astype(wide)
         points = np.concatenate([points, *(np.nextafter(points, wide(x)) for x in (0, np.inf))])
-    return np.concatenate([points, [np.inf], -points, [-np.inf]]).astype(wide)
+    return np.array([*points, np.inf, *-points, -np.inf], dtype=wide)
 
 
 def differ(actual: Array, expected: Array) -> bool:
@@ -82,7 +83,7 @@ def main() -> int:
             # A literal cannot be infinite, but an overflow gives the same.
             literal = ", ".join(f"{x:.17e}" for x in np.clip(samples.astype(float), -1e30, 1e30))
             rounded = np.append(exact[fold(literal, [narrow, "i8"], ["bitcast"], np.uint8)], np.nan)
-            samples = np.append(samples, wide(np.nan))
+            samples = np.append(samples, np.full(1, np.nan, samples.dtype))
             for way in WAYS if name == "f32" else WAYS[1:2]:
                 extended = np.frombuffer(convert(codes, narrow, name, way, args.scratch), wide)
                 got = np.frombuffer(convert(samples, name, narrow, way, args.scratch), np.uint8)

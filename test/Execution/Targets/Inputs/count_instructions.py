@@ -43,7 +43,12 @@ def main() -> int:
         export = ["mask-run", str(args.module), f"--entry={name}", "--export"]
         [case] = json.loads(toolchain.capture(export + [f"--arg={x}" for x in shapes]))["cases"]
         narrow, wide = (
-            count([f"qemu-{target.arch}", "-cpu", cpu, str(program)], function, case, args.scratch / "log")
+            count(
+                [f"qemu-{target.arch}", "-cpu", cpu, str(program)],
+                function,
+                case,
+                args.scratch / "log",
+            )
             for cpu in cpus
         )
         print(f"{name}: {narrow} at 128 bits, {wide} at 512: {wide / narrow:.2f}")

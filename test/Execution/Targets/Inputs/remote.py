@@ -21,7 +21,7 @@ def get_size(element: str) -> int:
     if element == "index":
         return 8
     bits = 8 if element.startswith("f8") else int(element.lstrip("bfi"))
-    return max(1, 2 ** (bits - 1).bit_length() // 8)
+    return max(1, (1 << (bits - 1).bit_length()) // 8)
 
 
 def decode(element: str, data: bytes) -> npt.NDArray[Any]:

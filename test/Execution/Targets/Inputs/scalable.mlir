@@ -182,3 +182,42 @@ func.func @own_loop(%a: memref<?xf32>, %b: memref<?xf32>) {
   }
   return
 }
+
+// mask-run: --arg=n:positive --arg=n --sizes=n=0,1,5,37
+func.func @double_powers(%a: memref<?xf64>, %b: memref<?xf64>) {
+  linalg.map ins(%a : memref<?xf64>) outs(%b : memref<?xf64>) (%x: f64, %y: f64) {
+    %0 = math.powf %x, %y : f64
+    linalg.yield %0 : f64
+  }
+  return
+}
+
+// On RISC-V a register of these is a `vector<[1]xf64>`, which upstream takes for one element.
+// mask-run: --arg=mxn:whole --arg=m:whole --sizes=m=1,5 --sizes=n=0,1,2,3,37
+func.func @double_sums(%a: memref<?x?xf64>, %b: memref<?xf64>) {
+  linalg.reduce { arith.addf } ins(%a : memref<?x?xf64>) outs(%b : memref<?xf64>) dimensions = [1]
+  return
+}
+
+// mask-run: --data=whole
+func.func @clamped_layer(%a: memref<100x33xf32> {mask.distinct},
+    %b: memref<33x16xf32>,
+    %bias: memref<16xf32>,
+    %c: memref<100x16xf32> {mask.distinct}) {
+  linalg.matmul ins(%a, %b : memref<100x33xf32>, memref<33x16xf32>) outs(%c : memref<100x16xf32>)
+  linalg.generic {
+      indexing_maps = [affine_map<(i, j) -> (j)>,
+                       affine_map<(i, j) -> (i, j)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%bias : memref<16xf32>)
+      outs(%c : memref<100x16xf32>) {
+  ^bb0(%x: f32, %sum: f32):
+    %low = arith.constant -4.0 : f32
+    %high = arith.constant 4.0 : f32
+    %0 = arith.addf %sum, %x : f32
+    %1 = arith.maximumf %0, %low : f32
+    %2 = arith.minimumf %1, %high : f32
+    linalg.yield %2 : f32
+  }
+  return
+}
