@@ -95,27 +95,32 @@ private:
 };
 } // namespace
 
-static Course findCourse(Value index) {
-  ArrayRef<int64_t> shape = getShapeOf(index.getType());
-  return shape.empty() ? Course::Same
-                       : CourseFinder().find(
-                             index, static_cast<int64_t>(shape.size()) - 1);
+/// A negative `dim` counts from the end.
+static Course findCourse(Value index, int64_t dim) {
+  auto rank = static_cast<int64_t>(getShapeOf(index.getType()).size());
+  return rank == 0 ? Course::Same
+                   : CourseFinder().find(index, dim < 0 ? rank + dim : dim);
 }
 
-bool mask::isConsecutive(Value tile) {
-  Course course = findCourse(tile);
+static bool stepsByOne(Course course) {
   return course == Course::Rising || course == Course::Consecutive;
 }
 
-bool mask::movesRows(Operation *op) {
+bool mask::isConsecutive(Value tile) {
+  return stepsByOne(findCourse(tile, -1));
+}
+
+bool mask::movesRows(Operation *op) { return movesRuns(op, -1); }
+
+bool mask::movesRuns(Operation *op, int64_t dim) {
   std::optional<IndexedAccess> access = IndexedAccess::match(op);
   auto type =
       access ? dyn_cast<MemRefType>(access->memory->get().getType()) : nullptr;
   if (!type || !hasDomain(op) || !type.isLastDimUnitStride())
     return false;
   ValueRange indices = OperandRange(access->indices);
-  return isConsecutive(indices.back()) &&
-         llvm::all_of(indices.drop_back(), [](Value index) {
-           return findCourse(index) == Course::Same;
+  return stepsByOne(findCourse(indices.back(), dim)) &&
+         llvm::all_of(indices.drop_back(), [&](Value index) {
+           return findCourse(index, dim) == Course::Same;
          });
 }

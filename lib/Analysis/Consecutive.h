@@ -19,6 +19,8 @@ bool isConsecutive(Value tile);
 /// An index that has wrapped is negative, so the first lane of a row then still
 /// tells where each active one is.
 bool movesRows(Operation *op);
+/// The same for the elements along `dim` of its tile.
+bool movesRuns(Operation *op, int64_t dim);
 
 } // namespace mlir::mask
 

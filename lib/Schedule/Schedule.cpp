@@ -57,6 +57,18 @@ static double getAccessCost(const Statement &statement, const Access &access,
   return findContiguousLoop(statement, access) ? 8 : 24;
 }
 
+/// Accesses outweigh the arithmetic, except in a look-up: with its few channels
+/// in the lanes, each pixel would compute its own indices in scalars.
+static double getArithmeticCost(const Statement &statement) {
+  for (const auto &load : statement.loads)
+    for (unsigned loop : llvm::seq(statement.getNumLoops()))
+      if (llvm::any_of(load.second.indices, [&](Value index) {
+            return !statement.getCoefficient(index, loop);
+          }))
+        return static_cast<double>(statement.body.getOperations().size());
+  return 1;
+}
+
 int64_t mask::getNaturalLanes(const Statement &statement,
                               const Target &target) {
   int64_t most = 0;
@@ -77,6 +89,7 @@ std::optional<unsigned> mask::chooseLaneLoop(const Statement &statement,
   std::optional<unsigned> best;
   double least = std::numeric_limits<double>::infinity();
   auto given = statement.op->getAttrOfType<DenseI64ArrayAttr>(kTileSizesAttr);
+  double arithmetic = getArithmeticCost(statement);
   for (unsigned loop : llvm::seq(statement.getNumLoops())) {
     if (statement.isReduced(loop) && !statement.isReorderable())
       continue;
@@ -90,7 +103,7 @@ std::optional<unsigned> mask::chooseLaneLoop(const Statement &statement,
     int64_t busy = std::clamp<int64_t>(statement.limits[loop], 1, lanes);
     if (given && given[loop] > 0)
       busy = std::min(busy, given[loop]);
-    cost = (cost + 1) / static_cast<double>(busy);
+    cost = (cost + arithmetic) / static_cast<double>(busy);
     if (cost <= least) {
       least = cost;
       best = loop;

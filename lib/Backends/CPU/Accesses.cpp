@@ -337,7 +337,18 @@ void mask::lower(Lowering &b, GatherOp op) {
   Unrolled distances = b.makeUnrolled(box, b.getIndexType(), lanes);
   std::optional<Unrolled> extra = b.getExtraMask(op, box, lanes);
   Value position = locate(b, memory, op.getIndices(), distances);
+  int64_t width = box.getRank() == 2 ? box.shape[0] : 0;
+  bool movesPixels = width > 1 && width <= kMostInterleaved &&
+                     box.extents[0].min == width && !extra &&
+                     movesRuns(op, 0) && memory.hasVectorLayout();
+  int64_t wholeColumns = movesPixels ? box.extents[1].min / lanes : 0;
+  for (int64_t column : llvm::seq(wholeColumns))
+    for (auto [row, channel] : llvm::enumerate(
+             gatherPixels(b, memory, position, distances.at(0, column), width)))
+      unrolled.at(static_cast<int64_t>(row), column) = channel;
   unrolled.forEachLive([&](int64_t row, int64_t column) {
+    if (column < wholeColumns)
+      return;
     Value &vector = unrolled.at(row, column);
     vector = memory.gather(position, distances.at(row, column),
                            getActive(b, unrolled, extra, row, column));

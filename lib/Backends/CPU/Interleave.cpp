@@ -141,6 +141,22 @@ Value mask::loadStrided(Lowering &b, LoadOp op, Memory &memory, Value position,
       .pick(channel.value_or(0));
 }
 
+SmallVector<Value> mask::gatherPixels(Lowering &b, Memory &memory,
+                                      Value position, Value distances,
+                                      int64_t width) {
+  int64_t lanes = cast<VectorType>(distances.getType()).getNumElements();
+  auto room = static_cast<int64_t>(llvm::PowerOf2Ceil(width));
+  SmallVector<Value> pixels;
+  for (int64_t lane : llvm::seq(lanes))
+    pixels.push_back(memory.loadFirst(
+        b.add(position, b.extract(distances, lane)), b.length(width), room));
+  Value run = join(b, pixels);
+  return llvm::map_to_vector(llvm::seq(width), [&](int64_t channel) {
+    return b.shuffle(run, run, lanes,
+                     [&](int64_t lane) { return lane * room + channel; });
+  });
+}
+
 static bool fillsRows(StoreOp op, const Box &box) {
   std::optional<Strides> strides = findStrides(op, box);
   return strides && strides->row == box.shape[1] && strides->column == 1;

@@ -95,6 +95,10 @@ void lower(Lowering &b, MapOp op);
 /// is one.
 bool lowerInterleaved(Lowering &b, LoadOp op);
 bool lowerInterleaved(Lowering &b, StoreOp op);
+/// A vector of each of `width` channels, for pixels at `distances` from
+/// `position`.
+SmallVector<Value> gatherPixels(Lowering &b, Memory &memory, Value position,
+                                Value distances, int64_t width);
 /// The first `count` of `lanes` elements of `op` that lie a short `stride`
 /// apart.
 Value loadStrided(Lowering &b, LoadOp op, Memory &memory, Value position,

@@ -155,3 +155,26 @@ func.func @drop_alpha(%x: memref<?x?x3xi8, strided<[?, 4, 1], offset: ?>>, %y: m
   linalg.copy ins(%x : memref<?x?x3xi8, strided<[?, 4, 1], offset: ?>>) outs(%y : memref<?x?x3xi8>)
   return
 }
+
+// mask-run: --arg=9x3 --arg=n:0..8 --arg=nx3 --sizes=n=0,1,7,8,9,37
+func.func @blend_neighbours(%table: memref<?x3xf32>, %places: memref<?xf32>, %out: memref<?x3xf32>) {
+  %c1 = arith.constant 1 : index
+  linalg.generic {
+      indexing_maps = [affine_map<(i, c) -> (i)>, affine_map<(i, c) -> (i, c)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%places : memref<?xf32>) outs(%out : memref<?x3xf32>) {
+  ^bb0(%place: f32, %old: f32):
+    %floor = math.floor %place : f32
+    %part = arith.subf %place, %floor : f32
+    %whole = arith.fptosi %floor : f32 to i32
+    %here = arith.index_cast %whole : i32 to index
+    %next = arith.addi %here, %c1 : index
+    %c = linalg.index 1 : index
+    %left = memref.load %table[%here, %c] : memref<?x3xf32>
+    %right = memref.load %table[%next, %c] : memref<?x3xf32>
+    %gap = arith.subf %right, %left : f32
+    %blend = math.fma %gap, %part, %left : f32
+    linalg.yield %blend : f32
+  }
+  return
+}
