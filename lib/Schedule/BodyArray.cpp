@@ -172,10 +172,11 @@ Value mask::allocateTemporary(ImplicitLocOpBuilder &b,
                               ArrayRef<OpFoldResult> sizes, Type element) {
   auto storage = memref::AllocOp::create(b, sizes, element);
   storage.setAlignment(kStorageAlignment);
-  OpBuilder::InsertionGuard restore(b);
-  b.setInsertionPoint(b.getBlock()->getTerminator());
-  memref::DeallocOp::create(b, storage)
-      ->setAttr(kTemporaryAttr, b.getUnitAttr());
+  OpBuilder atEnd = OpBuilder::atBlockTerminator(b.getBlock());
+  Operation *dealloc = memref::DeallocOp::create(atEnd, b.getLoc(), storage);
+  dealloc->setAttr(kTemporaryAttr, b.getUnitAttr());
+  // At the end of the block, what follows would come after the dealloc.
+  b.setInsertionPointAfter(storage);
   return storage;
 }
 

@@ -89,6 +89,7 @@ void GroupSum::emitLoop(linalg::FillOp fill) const {
 
   b.setInsertionPointToStart(groups.getBody());
   Operation *first = linalg::FillOp::create(b, fill.value(), part);
+  Operation *last = first;
   fill->erase();
   for (linalg::LinalgOp op : ops) {
     unsigned loop = getMap(op, temporary).getDimPosition(dim);
@@ -98,7 +99,6 @@ void GroupSum::emitLoop(linalg::FillOp fill) const {
     SmallVector<AffineMap> maps = op.getIndexingMapsArray();
     for (auto [operand, map] : llvm::zip(operands, maps)) {
       // Nothing may stand between a contraction and its epilogue.
-      OpBuilder::InsertionGuard restore(b);
       b.setInsertionPoint(first);
       if (auto own = map.getResultPosition(b.getAffineDimExpr(loop))) {
         operand =
@@ -113,9 +113,11 @@ void GroupSum::emitLoop(linalg::FillOp fill) const {
     }
     SmallVector<utils::IteratorType> iterators = op.getIteratorTypesArray();
     iterators.erase(iterators.begin() + loop);
+    b.setInsertionPointAfter(last);
     auto copy = linalg::GenericOp::create(
         b, ValueRange(operands).take_front(op.getNumDpsInputs()),
         ValueRange(operands).take_back(op.getNumDpsInits()), maps, iterators);
+    last = copy;
     copy.getRegion().takeBody(op->getRegion(0));
     for (auto index : collectOps<linalg::IndexOp>(copy)) {
       if (index.getDim() == loop)

@@ -20,6 +20,9 @@ struct Heap {
   /// With the bytes of each.
   llvm::DenseMap<void *, size_t> blocks;
   llvm::DenseSet<void *> deviceBlocks;
+  /// Blocks that were freed and filled with junk, so that a later use shows.
+  std::vector<llvm::MutableArrayRef<char>> freed;
+  uint64_t freedBytes = 0;
   int64_t numAllocations = 0;
   uint64_t bytes = 0, peakBytes = 0;
   bool junk = false;
@@ -42,12 +45,34 @@ static void *track(void *block, size_t size) {
   return block;
 }
 
+static void releaseFreed() {
+  for (llvm::MutableArrayRef<char> block : accounts.freed) {
+    if (llvm::any_of(block, [](char byte) { return byte != kJunk; }))
+      fail("writes memory that it has freed");
+    std::free(block.data());
+  }
+  accounts.freed.clear();
+  accounts.freedBytes = 0;
+}
+
 static bool freeIfTracked(void *block) {
   std::scoped_lock lock(accounts.mutex);
-  accounts.bytes -= accounts.blocks.lookup(block);
+  size_t size = accounts.blocks.lookup(block);
   if (!accounts.blocks.erase(block))
     return false;
-  std::free(block);
+  accounts.bytes -= size;
+  if (!accounts.junk) {
+    std::free(block);
+    return true;
+  }
+  // A loop may allocate without end, so only so much is held back.
+  constexpr uint64_t kMostFreedBytes = 1 << 24, kMostFreedBlocks = 1 << 12;
+  if (accounts.freedBytes > kMostFreedBytes ||
+      accounts.freed.size() > kMostFreedBlocks)
+    releaseFreed();
+  std::memset(block, kJunk, size);
+  accounts.freed.emplace_back(static_cast<char *>(block), size);
+  accounts.freedBytes += size;
   return true;
 }
 
@@ -157,6 +182,7 @@ bool heap::release(void *block) {
 }
 
 int64_t heap::releaseAll() {
+  releaseFreed();
   int64_t count = accounts.blocks.size() + accounts.deviceBlocks.size();
   llvm::for_each(accounts.blocks.keys(), std::free);
   accounts.bytes = 0;

@@ -69,6 +69,10 @@ static void lowerCreateMask(vector::CreateMaskOp op, const Target &target) {
   op.erase();
 }
 
+static unsigned getStoredWidth(unsigned width) {
+  return std::max(8U, llvm::bit_ceil(width));
+}
+
 /// LLVM packs a vector of `i1` or `i4` into bits, but in a memref each element
 /// has a power of two of bytes. `data` is the vector that `op` stores, or that
 /// it passes through.
@@ -77,7 +81,7 @@ static void accessAsBytes(Operation *op, OpOperand &base, OpOperand *data) {
   if (!memory || !memory.getElementType().isSignlessInteger())
     return;
   unsigned width = memory.getElementTypeBitWidth();
-  unsigned stored = std::max(8U, llvm::bit_ceil(width));
+  unsigned stored = getStoredWidth(width);
   if (width == stored || width == 0)
     return;
   ImplicitLocOpBuilder b(op->getLoc(), op);
@@ -101,6 +105,24 @@ static void accessAsBytes(Operation *op, OpOperand &base, OpOperand *data) {
                                         b, b.getZeroAttr(result.getType())));
     result.replaceAllUsesExcept(bits->getResult(0), bits);
   }
+}
+
+/// LLVM 22 aborts on some shuffles of `i4` with zeros, so they move bytes.
+static void shuffleAsBytes(vector::ShuffleOp op) {
+  VectorType type = op.getResultVectorType();
+  auto element = dyn_cast<IntegerType>(type.getElementType());
+  if (!element || element.getWidth() <= 1 ||
+      element.getWidth() == getStoredWidth(element.getWidth()))
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Type bytes = b.getIntegerType(getStoredWidth(element.getWidth()));
+  auto widen = [&](TypedValue<VectorType> vector) -> Value {
+    return arith::ExtUIOp::create(b, vector.getType().clone(bytes), vector);
+  };
+  Value first = widen(op.getV1());
+  Value wide =
+      vector::ShuffleOp::create(b, first, widen(op.getV2()), op.getMask());
+  IRRewriter(op).replaceOp(op, arith::TruncIOp::create(b, type, wide));
 }
 
 static int64_t countLanes(Value vector) {
@@ -225,6 +247,7 @@ struct PrepareForLLVM : impl::PrepareForLLVMPassBase<PrepareForLLVM> {
           });
       llvm::TypeSwitch<Operation *>(op)
           .Case([&](vector::CreateMaskOp op) { lowerCreateMask(op, *target); })
+          .Case([](vector::ShuffleOp op) { shuffleAsBytes(op); })
           .Case([&](scf::ForOp op) { keepRolled(op, *target); })
           .Case([](vector::LoadOp op) {
             accessAsBytes(op, op.getBaseMutable(), nullptr);

@@ -86,6 +86,17 @@ func.func @leak() -> i1 {
   return %odd : i1
 }
 
+// RUN: %{run} --entry=late_write --optimize=false | FileCheck %s --check-prefix=LATE
+// LATE: error: @late_write: writes memory that it has freed
+llvm.func @free(!llvm.ptr)
+func.func @late_write() {
+  %size = arith.constant 8 : i64
+  %block = llvm.call @malloc(%size) : (i64) -> !llvm.ptr
+  llvm.call @free(%block) : (!llvm.ptr) -> ()
+  llvm.store %size, %block : i64, !llvm.ptr
+  return
+}
+
 // The caller of a function frees its tensors. Upstream's bufferization alone
 // leaves one that cannot be freed.
 // RUN: %{run} --entry=unowned --passes='one-shot-bufferize{bufferize-function-boundaries \

@@ -178,3 +178,18 @@ func.func @blend_neighbours(%table: memref<?x3xf32>, %places: memref<?xf32>, %ou
   }
   return
 }
+
+// The second channel is always zero, which makes its shuffle an extension.
+// mask-run: --arg=nx2 --arg=nx2 --data=bits --sizes=0,1,31,32,70
+func.func @nibble_differences(%x: memref<?x2xi4>, %y: memref<?x2xi4>) {
+  linalg.generic {
+      indexing_maps = [affine_map<(i, c) -> (i, c)>, affine_map<(i, c) -> (i, 1)>,
+                       affine_map<(i, c) -> (i, c)>],
+      iterator_types = ["parallel", "parallel"]}
+      ins(%x, %x : memref<?x2xi4>, memref<?x2xi4>) outs(%y : memref<?x2xi4>) {
+  ^bb0(%own: i4, %second: i4, %old: i4):
+    %0 = arith.subi %own, %second : i4
+    linalg.yield %0 : i4
+  }
+  return
+}
