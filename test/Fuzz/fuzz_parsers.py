@@ -1,4 +1,7 @@
-"""Runs the libFuzzer targets, and tells Mask's faults from upstream's. See docs/fuzzing.md."""
+"""Runs the libFuzzer targets, and tells Mask's faults from upstream's.
+
+See docs/development.md.
+"""
 
 import argparse
 import hashlib

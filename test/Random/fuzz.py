@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Runs random programs through Mask and through the oracles, and shrinks those that differ.
 
-A seed fixes the program, its options and its data. docs/random-programs.md has the details.
+A seed fixes the program, its options and its data. docs/development.md has the details.
 """
 
 import argparse
