@@ -4,6 +4,7 @@ project(Mask VERSION 0.1.0 LANGUAGES C CXX
 
 option(MASK_BUILD_TOOLS "Build Mask's tools and plugin" ${PROJECT_IS_TOP_LEVEL})
 option(MASK_BUILD_TESTS "Build Mask's tests" ${MASK_BUILD_TOOLS})
+option(MASK_BUILD_PYTHON "Build the Python package; needs nanobind and NumPy" OFF)
 option(MASK_INSTALL "Add Mask's install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MASK_WERROR "Treat compiler warnings as errors" OFF)
 option(MASK_SANITIZE "Build with ASan, UBSan, assertions and libFuzzer" OFF)

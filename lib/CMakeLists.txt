@@ -17,9 +17,11 @@ if(MASK_SANITIZE)
   set_target_properties(MaskTransformOps PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 endif()
 add_mask_library(Pipelines MaskTransformOps)
+add_mask_library(CodeGen MLIR LLVM)
 # MLIR has its C API only as archives, whose targets would bring in all of
 # MLIR's other archives beside the shared library.
-add_mask_library(CAPI MaskPipelines $<TARGET_FILE:MLIRCAPIIR>)
+add_mask_library(CAPI MaskPipelines MaskCodeGen mlir_c_runner_utils
+                 ${CMAKE_DL_LIBS} $<TARGET_FILE:MLIRCAPIIR>)
 
 # The installed package adds MLIR's directories once it has found them.
 target_include_directories(MaskIR INTERFACE $<INSTALL_INTERFACE:include>
@@ -30,3 +32,7 @@ target_include_directories(MaskIR SYSTEM INTERFACE
 add_library(Mask INTERFACE)
 add_library(Mask::Mask ALIAS Mask)
 target_link_libraries(Mask INTERFACE MaskPipelines)
+
+if(MASK_BUILD_PYTHON)
+  add_subdirectory(Bindings/Python)
+endif()

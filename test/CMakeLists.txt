@@ -14,6 +14,10 @@ set_target_properties(mask-capi-test PROPERTIES
 
 add_subdirectory(Fuzz)
 
+if(MASK_BUILD_PYTHON)
+  get_directory_property(bindings_python DIRECTORY ../lib/Bindings/Python
+                         DEFINITION Python_EXECUTABLE)
+endif()
 set(sanitize ${MASK_SANITIZE})
 llvm_canonicalize_cmake_booleans(sanitize)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
@@ -26,3 +30,6 @@ add_custom_target(check-mask
   USES_TERMINAL)
 add_dependencies(check-mask mask-opt mask-compile mask-run mask-lsp-server MaskPlugin
                  MaskUnitTests mask-capi-test mask-fuzzers mask-each-pass)
+if(MASK_BUILD_PYTHON)
+  add_dependencies(check-mask MaskPython)
+endif()

@@ -54,6 +54,13 @@ if config.mask_sanitize:
 if shutil.which("g++"):
     config.available_features.add("gcc")
 
+# The Python that the package was built for.
+if config.mask_python:
+    config.available_features.add("python-package")
+    config.environment["PYTHONPATH"] = f"{config.mask_binary_dir}/python"
+    config.substitutions.append(("%{package-python}", config.mask_python))
+    config.substitutions.append(("%{package-bin}", str(Path(config.mask_python).parent)))
+
 # The parts of the CUDA toolkit, which MLIR finds through these variables.
 cuda_root = os.environ.get("CUDA_ROOT") or os.environ.get("CUDA_HOME") or ""
 config.environment["CUDA_ROOT"] = cuda_root

@@ -1,9 +1,10 @@
-add_library(MaskToolsCommon OBJECT common/OutputFile.cpp common/Optimize.cpp)
+add_library(MaskToolsCommon OBJECT common/OutputFile.cpp)
 mask_configure_target(MaskToolsCommon)
 
 add_mask_executable(mask-opt mask-opt MaskToolsCommon)
-add_mask_executable(mask-compile mask-compile MaskToolsCommon)
-add_mask_executable(mask-run mask-run MaskToolsCommon mlir_c_runner_utils)
+add_mask_executable(mask-compile mask-compile MaskToolsCommon Mask::CodeGen)
+add_mask_executable(mask-run mask-run MaskToolsCommon Mask::CodeGen
+                    mlir_c_runner_utils)
 add_mask_executable(mask-lsp-server mask-lsp-server)
 
 add_library(MaskCUDARuntime SHARED cuda-runtime/Context.c

@@ -1,5 +1,5 @@
 // What a caller of code for a GPU needs of libMaskCUDARuntime. It is plain C,
-// and needs no header of CUDA or LLVM. See docs/gpu-runtime.md.
+// and needs no header of CUDA or LLVM. See docs/gpu.md.
 
 #ifndef MASK_CUDARUNTIME_H
 #define MASK_CUDARUNTIME_H

@@ -5,6 +5,7 @@
 
 #include "Mask/Pipelines/Pipelines.h"
 #include "mlir/IR/DialectRegistry.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 namespace mlir::mask {
 
@@ -14,6 +15,14 @@ void registerDialects(DialectRegistry &registry);
 
 /// Makes Mask's passes and pipelines known to the textual pipeline parser.
 void registerPasses();
+
+/// The same bytes, where the parser takes them. Bytecode must lie as aligned as
+/// its constants ask, which a small file or a pipe does not. May be given null.
+std::unique_ptr<llvm::MemoryBuffer>
+alignSource(std::unique_ptr<llvm::MemoryBuffer> source);
+
+/// Has the context's diagnostic handler get the remarks of Mask's passes.
+void enableRemarks(MLIRContext &context);
 
 } // namespace mlir::mask
 

@@ -4,6 +4,9 @@
 #include "Mask/Mask.h"
 #include "mlir/CAPI/IR.h"
 #include "mlir/CAPI/Registration.h"
+#include "mlir/CAPI/Support.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 using mask::BufferType;
@@ -16,6 +19,20 @@ void mlirMaskRegisterDialects(MlirDialectRegistry registry) {
 }
 
 void mlirMaskRegisterPasses() { mask::registerPasses(); }
+
+void mlirMaskEnableRemarks(MlirContext context) {
+  mask::enableRemarks(*unwrap(context));
+}
+
+MlirModule mlirMaskParseModule(MlirContext context, MlirStringRef source,
+                               MlirStringRef name) {
+  auto buffer = mask::alignSource(
+      llvm::MemoryBuffer::getMemBufferCopy(unwrap(source), unwrap(name)));
+  // The constants of bytecode stay in the buffer, and keep it alive.
+  auto sources = std::make_shared<llvm::SourceMgr>();
+  sources->AddNewSourceBuffer(std::move(buffer), llvm::SMLoc());
+  return wrap(parseSourceFile<ModuleOp>(sources, unwrap(context)).release());
+}
 
 template <typename T, typename... Parameters>
 static MlirType getChecked(Location loc, Parameters... parameters) {

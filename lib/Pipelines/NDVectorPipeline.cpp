@@ -28,6 +28,7 @@ static void addLinalgStage(OpPassManager &pm,
   pm.addPass(createWidenAccumulatorsPass());
   pm.addPass(createShrinkToSlicesPass());
   pm.addPass(createDecomposeTensorOpsPass());
+  pm.addPass(createSplitAssertionsPass());
   pm.addPass(createFuseElementwisePass());
   if (!options.tileSizes.empty())
     pm.addPass(createSetTileSizesPass(

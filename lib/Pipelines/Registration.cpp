@@ -6,6 +6,7 @@
 #include "Mask/Mask.h"
 #include "Mask/TransformOps/TransformOps.h"
 #include "Mask/Transforms/Passes.h"
+#include "mlir/IR/Remarks.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/PassRegistry.h"
@@ -22,6 +23,13 @@ void mask::registerDialects(DialectRegistry &registry) {
   registerRuntimeVerificationModels(registry);
   registerValueBoundsModels(registry);
   registerTransformDialectExtension(registry);
+}
+
+void mask::enableRemarks(MLIRContext &context) {
+  (void)remark::enableOptimizationRemarks(
+      context, /*streamer=*/nullptr,
+      std::make_unique<remark::RemarkEmittingPolicyAll>(),
+      {/*all=*/"mask", "", "", "", ""}, /*printAsEmitRemarks=*/true);
 }
 
 void mask::registerPasses() {

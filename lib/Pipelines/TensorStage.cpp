@@ -6,7 +6,10 @@ using namespace mlir;
 
 void mask::addInputStage(OpPassManager &pm) {
   pm.addPass(createRefuseSparsePass());
+  pm.addPass(createDropSignsPass());
+  pm.addPass(createSnapshotTensorsPass());
   pm.addPass(createLowerGlobalsPass());
+  pm.addPass(createExpandTensorOpsPass());
   pm.addPass(createInlineBodyCallsPass());
   pm.addPass(createExpandRoundingModesPass());
 }
@@ -22,6 +25,7 @@ void mask::addTensorStage(OpPassManager &pm, bool reassociate, bool checkSizes,
     pm.addPass(createCheckSizesPass());
   pm.addPass(createOrderOverlapsPass());
   pm.addPass(createNormalizeLinalgPass());
+  pm.addPass(createSplitArgExtremaPass());
   // The reductions of a softmax exist only now.
   if (!reassociate)
     pm.addPass(createMarkOrderedPass());
@@ -35,6 +39,7 @@ void mask::addTensorStage(OpPassManager &pm, bool reassociate, bool checkSizes,
   if (choosesLayouts)
     pm.addPass(createChooseLayoutsPass());
   pm.addPass(createDecomposeTensorOpsPass());
+  pm.addPass(createSplitAssertionsPass());
   pm.addPass(createFoldUnitDimsPass());
   pm.addPass(createFuseElementwisePass());
   pm.addPass(createFoldConstantsPass());

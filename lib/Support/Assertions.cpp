@@ -5,20 +5,25 @@
 
 using namespace mlir;
 
+std::string mask::withPlace(Location loc, const Twine &message) {
+  std::string text;
+  llvm::raw_string_ostream os(text);
+  if (auto place = loc->findInstanceOf<FileLineColLoc>())
+    os << place.getFilename().getValue() << ":" << place.getLine() << ":"
+       << place.getColumn();
+  else
+    os << loc;
+  os << ": " << message;
+  return text;
+}
+
 cf::AssertOp mask::createComparingAssert(ImplicitLocOpBuilder &b,
                                          arith::CmpIPredicate predicate,
                                          Value lhs, Value rhs,
                                          const Twine &message) {
-  std::string text;
-  llvm::raw_string_ostream os(text);
-  if (auto place = b.getLoc()->findInstanceOf<FileLineColLoc>())
-    os << place.getFilename().getValue() << ":" << place.getLine() << ":"
-       << place.getColumn();
-  else
-    os << b.getLoc();
-  os << ": " << message;
-  auto op = cf::AssertOp::create(
-      b, arith::CmpIOp::create(b, predicate, lhs, rhs), text);
+  auto op =
+      cf::AssertOp::create(b, arith::CmpIOp::create(b, predicate, lhs, rhs),
+                           withPlace(b.getLoc(), message));
   op->setAttr(kShowsOperandsAttr, b.getUnitAttr());
   return op;
 }

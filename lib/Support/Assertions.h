@@ -12,6 +12,9 @@ namespace mlir::mask {
 /// both. A plain `cf.assert` keeps the IR in dialects that any back end knows.
 constexpr StringLiteral kShowsOperandsAttr = "mask.shows_operands";
 
+/// `message` after `file:line:column: `.
+std::string withPlace(Location loc, const Twine &message);
+
 /// Asserts `lhs predicate rhs`. The message starts with the builder's location.
 cf::AssertOp createComparingAssert(ImplicitLocOpBuilder &b,
                                    arith::CmpIPredicate predicate, Value lhs,

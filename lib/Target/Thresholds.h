@@ -27,6 +27,9 @@ constexpr unsigned kMaxFusedOperands = 16;
 /// result and loading it again.
 constexpr int64_t kMaxRepeatedOps = 4;
 constexpr unsigned kMaxRepeats = 4;
+/// An argmax along shorter rows runs across them. Its three sweeps along a row
+/// would each end in a reduction of the lanes.
+constexpr int64_t kShortestSplitArgRow = 64;
 /// How many loops of one op are split by a divisor. Each split doubles the
 /// code.
 constexpr int kMaxSplits = 3;

@@ -65,6 +65,44 @@ static bool testPipeline(MlirContext context) {
   return ok;
 }
 
+// CHECK: absent=1
+// CHECK-NEXT: status 0: 1 x -1 -3 -5
+// CHECK-NEXT: argument 0 of @negate must have rank 1, but has rank 0
+// CHECK-SAME: status 1
+static void testCall(MlirContext context) {
+  const char *source = "func.func @negate(%x: tensor<?xf32>) -> tensor<?xf32> {"
+                       "  %r = arith.negf %x : tensor<?xf32>"
+                       "  return %r : tensor<?xf32>"
+                       "}";
+  MlirModule module =
+      mlirModuleCreateParse(context, mlirStringRefCreateFromCString(source));
+  MlirMaskExecutable compiled =
+      mlirMaskCompile(module, mlirStringRefCreateFromCString("strategy=peel"));
+  mlirModuleDestroy(module);
+  MlirMaskExecutable loaded =
+      mlirMaskExecutableLoad(mlirMaskExecutableGetBytes(compiled), print, NULL);
+  mlirMaskExecutableDestroy(compiled);
+  MlirMaskFunction negate = mlirMaskExecutableLookup(
+      loaded, mlirStringRefCreateFromCString("negate"));
+  fprintf(stderr, "absent=%d\n",
+          !mlirMaskExecutableLookup(loaded, mlirStringRefCreate("", 0)).ptr);
+
+  float x[] = {1, 2, 3, 4, 5};
+  int64_t size = 3, stride = 2 * sizeof(float);
+  MlirMaskArray argument = {x, 1, &size, &stride};
+  MlirMaskResult result;
+  int status = mlirMaskFunctionCall(negate, &argument, &result, print, NULL);
+  const float *y = result.array.data;
+  fprintf(stderr, "status %d: %" PRIdPTR " x %g %g %g\n", status,
+          result.array.rank, y[0], y[1], y[2]);
+  mlirMaskResultFree(result.owner);
+
+  argument.rank = 0;
+  status = mlirMaskFunctionCall(negate, &argument, &result, print, NULL);
+  fprintf(stderr, " status %d\n", status);
+  mlirMaskExecutableDestroy(loaded);
+}
+
 int main(void) {
   mlirMaskRegisterPasses();
   MlirDialectRegistry registry = mlirDialectRegistryCreate();
@@ -74,6 +112,7 @@ int main(void) {
 
   testTypes(context);
   bool ok = testPipeline(context);
+  testCall(context);
   // CHECK: dialect mask
   MlirStringRef name =
       mlirDialectHandleGetNamespace(mlirGetDialectHandle__mask__());

@@ -1,4 +1,4 @@
-// What the libFuzzer targets share. See docs/fuzzing.md.
+// What the libFuzzer targets share. See docs/development.md.
 
 #ifndef MASK_TEST_FUZZ_FUZZER_H
 #define MASK_TEST_FUZZ_FUZZER_H

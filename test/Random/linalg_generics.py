@@ -107,6 +107,8 @@ class Generics:
                 attributes.append(f"mask.strategy = [{names}]")
             if not pruned and loops and p.chance(0.15):
                 sizes = [p.pick([0, 1, 2, 3, 4]) for _ in range(loops - 1)]
+                while math.prod(filter(None, sizes)) > p.largest_tile:
+                    sizes[sizes.index(max(sizes))] = 1
                 sizes.append(p.pick([0, 1, 5, 8, 16]))
                 attributes.append(f"mask.tile_sizes = array<i64: {join(sizes)}>")
         return attributes

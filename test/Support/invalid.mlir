@@ -19,8 +19,8 @@ func.func @unknown(%x: tensor<8xf32>) -> tensor<8xf32> {
 
 func.func @unknown_inside(%x: tensor<8xf32>) -> tensor<8xi32> {
   %e = arith.addf %x, %x : tensor<8xf32>
-  // expected-error @below {{'tensor.bitcast' op has no lowering}}
-  %b = tensor.bitcast %e : tensor<8xf32> to tensor<8xi32>
+  // expected-error @below {{'tosa.cast' op has no lowering}}
+  %b = tosa.cast %e : (tensor<8xf32>) -> tensor<8xi32>
   %r = arith.muli %b, %b : tensor<8xi32>
   return %r : tensor<8xi32>
 }

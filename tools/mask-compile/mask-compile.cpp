@@ -2,10 +2,11 @@
 // docs/mask-compile.md.
 
 #include "../common/OutputFile.h"
-#include "Emit.h"
 #include "Header.h"
+#include "Link.h"
+#include "Mask/CodeGen/CodeGen.h"
 #include "Mask/Mask.h"
-#include "mlir/IR/Remarks.h"
+#include "Progress.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Support/FileUtilities.h"
@@ -27,6 +28,8 @@ using llvm::createStringError;
 namespace cl = llvm::cl;
 
 namespace {
+enum class Format : uint8_t { Object, SharedLibrary, Assembly, LLVMIR };
+
 struct Flags {
   cl::OptionCategory category{"mask-compile options"};
   cl::cat cat{category};
@@ -92,6 +95,25 @@ static bool usesOpenMP(ModuleOp module) {
       .wasInterrupted();
 }
 
+/// A shared library is still an object here.
+static llvm::Expected<std::string> emit(ModuleOp module, Format format,
+                                        Progress &progress) {
+  llvm::Expected<Translation> code =
+      translateToLLVM(module, /*keepsNames=*/format == Format::LLVMIR);
+  if (!code)
+    return code.takeError();
+  progress.enter("optimizing");
+  optimizeLLVM(*code->module, *code->machine);
+  progress.enter("generating code");
+  if (format != Format::LLVMIR)
+    return generateCode(*code, format == Format::Assembly
+                                   ? llvm::CodeGenFileType::AssemblyFile
+                                   : llvm::CodeGenFileType::ObjectFile);
+  std::string text;
+  llvm::raw_string_ostream(text) << *code->module;
+  return text;
+}
+
 static llvm::Error compileFile(const Flags &flags, MLIRContext &context) {
   llvm::Expected<Format> format = getFormat(flags.output);
   if (!format)
@@ -115,7 +137,7 @@ static llvm::Error compileFile(const Flags &flags, MLIRContext &context) {
   progress.enter("reading");
   std::string problem;
   std::unique_ptr<llvm::MemoryBuffer> file =
-      openInputFile(flags.input, &problem);
+      alignSource(openInputFile(flags.input, &problem));
   if (!file)
     return createStringError(problem);
   auto sources = std::make_shared<llvm::SourceMgr>();
@@ -171,10 +193,7 @@ int main(int argc, char **argv) {
   MLIRContext context(registry);
   context.printOpOnDiagnostic(false);
   if (flags.remarks)
-    (void)remark::enableOptimizationRemarks(
-        context, /*streamer=*/nullptr,
-        std::make_unique<remark::RemarkEmittingPolicyAll>(),
-        {/*all=*/"mask", "", "", "", ""}, /*printAsEmitRemarks=*/true);
+    enableRemarks(context);
   llvm::Error error = compileFile(flags, context);
   if (!error)
     return 0;

@@ -22,9 +22,12 @@ static LogicalResult processFile(StringRef input, StringRef output,
                                  DialectRegistry &registry,
                                  const MlirOptMainConfig &config) {
   std::string message;
-  std::unique_ptr<llvm::MemoryBuffer> buffer = openInputFile(input, &message);
+  std::unique_ptr<llvm::MemoryBuffer> buffer =
+      mask::alignSource(openInputFile(input, &message));
   if (!buffer)
     return fail(message);
+  if (output == "-")
+    return MlirOptMain(llvm::outs(), std::move(buffer), registry, config);
   std::string result;
   llvm::raw_string_ostream os(result);
   if (failed(MlirOptMain(os, std::move(buffer), registry, config)))
@@ -42,7 +45,7 @@ int main(int argc, char **argv) {
   auto [input, output] = registerAndParseCLIOptions(
       argc, argv, "Mask optimizer driver\n", registry);
   auto config = MlirOptMainConfig::createFromCLOptions();
-  if (output == "-" || config.shouldShowDialects() || config.shouldListPasses())
+  if (config.shouldShowDialects() || config.shouldListPasses())
     return asMainReturnCode(MlirOptMain(argc, argv, input, output, registry));
   llvm::InitLLVM init(argc, argv);
   return asMainReturnCode(processFile(input, output, registry, config));

@@ -1,9 +1,8 @@
 #include "Host.h"
 
 #include "Error.h"
-#include "llvm/MC/MCSubtargetInfo.h"
+#include "Mask/CodeGen/CodeGen.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InterleavedRange.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
 
@@ -21,40 +20,11 @@ void run::initializeHost() {
                                                          "false");
 }
 
-/// Whether a compiler uses `feature` unasked. A CPU name also implies system
-/// features, which virtual machines hide and no kernel needs.
-static bool isUsedByCodeGen(StringRef feature) {
-  static constexpr StringLiteral families[] = {
-      "avx",    "sse",     "ssse", "fma",  "f16c",    "bmi",  "lzcnt",
-      "popcnt", "movbe",   "gfni", "xop",  "tbm",     "egpr", "ndd",
-      "sve",    "dotprod", "i8mm", "bf16", "fullfp16"};
-  return any_of(families,
-                [&](StringRef family) { return feature.starts_with(family); });
-}
-
-static void expectHostHasFeatures(const TargetMachine &machine) {
-  StringMap<bool> host = sys::getHostCPUFeatures();
-  SmallVector<StringRef> missing;
-  for (const SubtargetFeatureKV &feature :
-       machine.getMCSubtargetInfo()->getEnabledProcessorFeatures())
-    if (isUsedByCodeGen(feature.Key) && host.contains(feature.Key) &&
-        !host.lookup(feature.Key))
-      missing.push_back(feature.Key);
-  if (!missing.empty())
-    run::fail("this machine cannot execute the code: it lacks ",
-              interleaved(missing));
-}
-
 std::unique_ptr<TargetMachine>
 run::createHostMachine(StringRef triple, StringRef cpu, StringRef features) {
-  Triple host(sys::getProcessTriple());
-  Triple wanted = triple.empty() ? host : Triple(Triple::normalize(triple));
-  if (wanted.getArch() != host.getArch() ||
-      (!wanted.isOSUnknown() && wanted.getOS() != host.getOS()))
-    fail("this machine cannot execute code for ", triple, ": it is ",
-         host.str());
-
-  orc::JITTargetMachineBuilder builder(host);
+  if (llvm::Error error = checkHostCanRun(triple, {}))
+    fail(toString(std::move(error)));
+  orc::JITTargetMachineBuilder builder((Triple(sys::getProcessTriple())));
   if (cpu == "native")
     builder = cantFail(orc::JITTargetMachineBuilder::detectHost());
   else
@@ -62,7 +32,8 @@ run::createHostMachine(StringRef triple, StringRef cpu, StringRef features) {
   builder.addFeatures(SubtargetFeatures(features).getFeatures());
   std::unique_ptr<TargetMachine> machine =
       cantFail(builder.createTargetMachine());
-  expectHostHasFeatures(*machine);
+  if (llvm::Error error = checkHostCanRun(triple, getUsedFeatures(*machine)))
+    fail(toString(std::move(error)));
   return machine;
 }
 

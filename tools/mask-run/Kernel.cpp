@@ -1,10 +1,10 @@
 #include "Kernel.h"
 
-#include "../common/Optimize.h"
 #include "Buffer.h"
 #include "Emulator/Emulator.h"
 #include "Error.h"
 #include "Host.h"
+#include "Mask/CodeGen/CodeGen.h"
 #include "Mask/Pipelines/Pipelines.h"
 #include "Mask/Transforms/Passes.h"
 #include "Runtime.h"

@@ -7,7 +7,6 @@
 #include "Host.h"
 #include "Mask/Mask.h"
 #include "Timing.h"
-#include "mlir/IR/Remarks.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
@@ -374,7 +373,8 @@ static OwningOpRef<ModuleOp> parseFile(StringRef path, llvm::SourceMgr &sources,
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file)
     fail("cannot read '", path, "': ", file.getError().message());
-  sources.AddNewSourceBuffer(std::move(*file), llvm::SMLoc());
+  sources.AddNewSourceBuffer(mask::alignSource(std::move(*file)),
+                             llvm::SMLoc());
   OwningOpRef<ModuleOp> module = parseSourceFile<ModuleOp>(sources, &context);
   if (!module)
     fail("'", path, "' is not a valid module");
@@ -406,10 +406,7 @@ int main(int argc, char **argv) {
   llvm::SourceMgr sources;
   SourceMgrDiagnosticHandler handler(sources, &context);
   if (flags.remarks)
-    (void)remark::enableOptimizationRemarks(
-        context, /*streamer=*/nullptr,
-        std::make_unique<remark::RemarkEmittingPolicyAll>(),
-        {/*all=*/"mask", "", "", "", ""}, /*printAsEmitRemarks=*/true);
+    mask::enableRemarks(context);
 
   OwningOpRef<ModuleOp> module = parseFile(flags.file, sources, context);
   llvm::SourceMgr otherSources;

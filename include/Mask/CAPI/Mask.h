@@ -3,6 +3,7 @@
 #ifndef MASK_CAPI_MASK_H
 #define MASK_CAPI_MASK_H
 
+#include "Mask/CAPI/Executable.h"
 #include "mlir-c/IR.h"
 #include "mlir-c/Pass.h"
 
@@ -19,6 +20,15 @@ MLIR_CAPI_EXPORTED void mlirMaskRegisterDialects(MlirDialectRegistry registry);
 
 /// Makes Mask's passes and pipelines known to `mlirOpPassManagerAddPipeline`.
 MLIR_CAPI_EXPORTED void mlirMaskRegisterPasses(void);
+
+/// Has the context's diagnostic handler get the remarks of Mask's passes.
+MLIR_CAPI_EXPORTED void mlirMaskEnableRemarks(MlirContext context);
+
+/// Parses text or bytecode that may lie at any address. Locations get `name` as
+/// their file. After an error, the module is null.
+MLIR_CAPI_EXPORTED MlirModule mlirMaskParseModule(MlirContext context,
+                                                  MlirStringRef source,
+                                                  MlirStringRef name);
 
 /// `!mask.tile`. For an invalid one, reports at `loc` and returns a null type.
 MLIR_CAPI_EXPORTED MlirType mlirMaskTileTypeGetChecked(MlirLocation loc,

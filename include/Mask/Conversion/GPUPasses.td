@@ -68,7 +68,7 @@ def QueueOnStreamPass : Mask_Pass<"mask-queue-on-stream", "::mlir::ModuleOp"> {
     Runs after `gpu-kernel-outlining`. The host then waits only before it reads
     what the device has sent, before a call that may touch memory, and at the
     return. A constant is copied to the device once, and stays there. The result
-    needs Mask's [runtime](gpu-runtime.md).
+    needs Mask's [runtime](gpu.md#in-your-program).
   }];
   let dependentDialects = ["::mlir::gpu::GPUDialect",
                            "::mlir::LLVM::LLVMDialect",

@@ -22,6 +22,48 @@ def LowerGlobalsPass : Mask_LinalgPass<"mask-lower-globals", "::mlir::ModuleOp">
   }];
 }
 
+def SnapshotTensorsPass : Mask_LinalgPass<"mask-snapshot-tensors"> {
+  let summary = "Copy what `bufferization.to_tensor` takes without `restrict`";
+  let description = [{
+    The tensor keeps its value at a later write to the memref. In a function
+    with such an op, a `memref.alloc` that nothing frees, and that cannot be
+    reached after its block, is freed there.
+  }];
+}
+
+def DropSignsPass : Mask_LinalgPass<"mask-drop-signs", "::mlir::ModuleOp"> {
+  let summary = "Make integers signless, in a module that casts their signs";
+  let description = [{
+    Applies if a `builtin.unrealized_conversion_cast` changes only a sign, or a
+    `tensor.bitcast` takes or gives one. The types of functions change too, but
+    not how they are called.
+  }];
+}
+
+def ExpandTensorOpsPass : Mask_LinalgPass<"mask-expand-tensor-ops"> {
+  let summary = "Spell out `tensor.gather`, `scatter` and `bitcast`";
+  let description = [{
+    They become a `tensor.generate`, a loop over slices, and an `arith.bitcast`.
+  }];
+}
+
+def SplitAssertionsPass : Mask_LinalgPass<"mask-split-assertions"> {
+  let summary = "Check the assertions of a linalg body before the op runs";
+  let description = [{
+    Each `cf.assert` becomes a reduction of its condition, over the loops along
+    which that changes, and one assertion of the total. One that depends on an
+    accumulator stays, and so do those after it.
+  }];
+}
+
+def SplitArgExtremaPass : Mask_LinalgPass<"mask-split-arg-extrema"> {
+  let summary = "Turn an argmax along a row into reductions of any order";
+  let description = [{
+    Matches a maximum or minimum with the index of its first occurrence, as
+    torch-mlir writes it. The results stay the same, with NaNs and ties too.
+  }];
+}
+
 def InlineBodyCallsPass : Mask_Pass<"mask-inline-body-calls", "::mlir::ModuleOp"> {
   let summary = "Inline the calls in the regions of tile ops";
   let description = [{

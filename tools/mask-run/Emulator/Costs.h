@@ -1,4 +1,4 @@
-// Counts what a card would pay for. See docs/gpu-emulator.md.
+// Counts what a card would pay for. See docs/gpu.md.
 
 #ifndef MASK_RUN_EMULATOR_COSTS_H
 #define MASK_RUN_EMULATOR_COSTS_H

@@ -1,4 +1,4 @@
-// Runs NVVM kernels on the host, to test them. See docs/gpu-emulator.md.
+// Runs NVVM kernels on the host, to test them. See docs/gpu.md.
 
 #ifndef MASK_RUN_EMULATOR_EMULATOR_H
 #define MASK_RUN_EMULATOR_EMULATOR_H

@@ -1,7 +1,5 @@
-#include "Emit.h"
+#include "Mask/CodeGen/CodeGen.h"
 
-#include "../common/Optimize.h"
-#include "../common/OutputFile.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -9,14 +7,10 @@
 #include "llvm/IR/DiagnosticHandler.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/FileUtilities.h"
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Program.h"
-#include "llvm/Support/Signals.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/TargetParser/Host.h"
 
 using namespace mlir;
-using namespace mlir::mask::compile;
 using llvm::createStringError;
 
 /// The bytes of a large array of constants, as they lie in memory. Empty for a
@@ -92,69 +86,47 @@ createMachine(llvm::Module &module) {
   return machine;
 }
 
-llvm::Expected<std::string> mask::compile::emit(ModuleOp module, Format format,
-                                                Progress &progress) {
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(format != Format::LLVMIR);
-  std::unique_ptr<llvm::Module> code = translate(module, context);
-  if (!code)
+llvm::Expected<mask::Translation> mask::translateToLLVM(ModuleOp module,
+                                                        bool keepsNames) {
+  Translation code;
+  code.context = std::make_unique<llvm::LLVMContext>();
+  code.context->setDiscardValueNames(!keepsNames);
+  code.module = translate(module, *code.context);
+  if (!code.module)
     return createStringError("cannot translate the module to LLVM IR");
-  auto machine = createMachine(*code);
-  if (!machine)
-    return machine.takeError();
-  progress.enter("optimizing");
-  optimizeLLVM(*code, **machine);
-
-  progress.enter("generating code");
-  SmallString<0> bytes;
-  llvm::raw_svector_ostream os(bytes);
-  if (format == Format::LLVMIR) {
-    os << *code;
-    return std::string(bytes);
-  }
-  llvm::legacy::PassManager pm;
-  if ((*machine)->addPassesToEmitFile(pm, os, nullptr,
-                                      format == Format::Assembly
-                                          ? llvm::CodeGenFileType::AssemblyFile
-                                          : llvm::CodeGenFileType::ObjectFile))
-    return createStringError("LLVM cannot write this format for the target");
-  pm.run(*code);
-  if (context.getDiagHandlerPtr()->HasErrors)
-    return createStringError("LLVM cannot compile the module");
-  return std::string(bytes);
+  if (llvm::Error error = createMachine(*code.module).moveInto(code.machine))
+    return error;
+  return code;
 }
 
-llvm::Expected<std::string>
-mask::compile::link(StringRef linker, StringRef object, bool needsOpenMP) {
-  // The linker sees only these two names, and never one that the user chose.
-  SmallString<128> input, output;
-  llvm::FileRemover inputRemover, outputRemover;
-  for (auto [path, suffix, remover] :
-       {std::tuple(&input, "o", &inputRemover),
-        std::tuple(&output, "so", &outputRemover)}) {
-    std::error_code error =
-        llvm::sys::fs::createTemporaryFile("mask", suffix, *path);
-    if (!error)
-      error = llvm::sys::fs::make_absolute(*path);
-    if (error)
-      return createStringError("cannot create a temporary file: " +
-                               error.message());
-    remover->setFile(*path);
-    llvm::sys::RemoveFileOnSignal(*path);
-  }
-  if (std::error_code error = writeFile(input, object))
-    return llvm::createFileError(input, error);
+void mask::optimizeLLVM(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopVectorization = false;
+  tuning.LoopInterleaving = false;
+  tuning.SLPVectorization = false;
+  llvm::PassBuilder builder(&machine, tuning);
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+      .run(module, modules);
+}
 
-  SmallVector<StringRef> command{linker, "-shared", input, "-o", output, "-lm"};
-  if (needsOpenMP)
-    command.push_back("-l:libomp.so.5");
-  std::string problem;
-  if (llvm::sys::ExecuteAndWait(linker, command, std::nullopt, {}, 0, 0,
-                                &problem) != 0)
-    return createStringError("the linker '" + linker + "' failed" +
-                             (problem.empty() ? "" : ": ") + problem);
-  auto library = llvm::MemoryBuffer::getFile(output);
-  if (!library)
-    return llvm::createFileError(output, library.getError());
-  return (*library)->getBuffer().str();
+llvm::Expected<std::string> mask::generateCode(Translation &code,
+                                               llvm::CodeGenFileType type) {
+  SmallString<0> bytes;
+  llvm::raw_svector_ostream os(bytes);
+  llvm::legacy::PassManager pm;
+  if (code.machine->addPassesToEmitFile(pm, os, nullptr, type))
+    return createStringError("LLVM cannot write this format for the target");
+  pm.run(*code.module);
+  if (code.context->getDiagHandlerPtr()->HasErrors)
+    return createStringError("LLVM cannot compile the module");
+  return std::string(bytes);
 }

@@ -1,0 +1,26 @@
+from typing import Any
+
+# The severity, the location as MLIR prints it, and the text.
+_Message = tuple[str, str, str]
+
+class CallError(ValueError): ...
+
+class Function:
+    @property
+    def name(self) -> str: ...
+    @property
+    def type(self) -> str: ...
+    # The types are those of the compiled function.
+    def __call__(self, *arguments: object) -> Any: ...  # noqa: ANN401
+
+class Executable:
+    def functions(self) -> list[Function]: ...
+    def to_bytes(self) -> bytes: ...
+
+def compile(
+    source: bytes, name: bytes, options: bytes, /
+) -> tuple[Executable | None, list[_Message]]: ...
+def lower(
+    source: bytes, name: bytes, pipeline: bytes, /
+) -> tuple[str | None, list[_Message]]: ...
+def load(saved: bytes, /) -> Executable: ...
