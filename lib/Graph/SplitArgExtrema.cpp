@@ -76,9 +76,11 @@ bool ArgExtremum::match() {
   if (!maps[0].isIdentity() || maps[1] != maps[0].dropResult(last) ||
       maps[2] != maps[1])
     return false;
-  int64_t length = op.getStaticLoopRanges()[last];
+  SmallVector<int64_t> rows = op.getStaticLoopRanges();
+  int64_t length = rows.pop_back_val();
   bool isStatic = ShapedType::isStatic(length);
-  if (isStatic && length < kShortestSplitArgRow && last > 0)
+  if (isStatic && length < kShortestSplitArgRow &&
+      llvm::any_of(rows, [](int64_t size) { return size != 1; }))
     return false;
   placeType = b.getIntegerType(isStatic && length <= INT32_MAX ? 32 : 64);
 

@@ -99,7 +99,10 @@ class Compiler(unittest.TestCase):
         self.assertEqual(lowered, mask_mlir.lower(SCALE, " ".join(flags)))
         self.assertTrue(lowered.remarks)
         self.check(mask_mlir.compile(lowered))
-        for pipeline in ("builtin.module(linalg-generalize-named-ops)", "func.func(affine-loop-tile,linalg-generalize-named-ops)"):
+        for pipeline in (
+            "builtin.module(linalg-generalize-named-ops)",
+            "func.func(affine-loop-tile,linalg-generalize-named-ops)",
+        ):
             self.assertIn("linalg.generic", mask_mlir.lower(SCALE, pipeline))
         with self.assertRaisesRegex(mask_mlir.CompileError, "no-such-pass"):
             mask_mlir.lower(SCALE, "no-such-pass")

@@ -1,6 +1,7 @@
 #include "Arrays.h"
 
 #include "Compiler.h"
+#include "DLPack.h"
 
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <numpy/arrayobject.h>
@@ -92,7 +93,7 @@ private:
   MlirMaskFunction function;
   size_t index;
   const Slot &slot;
-  nb::ndarray<nb::ro> imported;
+  Borrowed borrowed;
   /// The sizes, then the strides. Another thread may reshape the array.
   std::vector<int64_t> shape;
   std::array<int64_t, 2> scalar = {};
@@ -117,39 +118,43 @@ MlirMaskArray Reader::readNumPy(PyArrayObject *array) {
 }
 
 MlirMaskArray Reader::readDLPack(nb::handle value) {
-  // Its owner has the best word on why an array cannot be shared.
-  nb::object capsule;
   try {
-    capsule = nb::module_::import_("mask_mlir._elements").attr("share")(value);
+    borrowed = borrowByDLPack(value);
   } catch (nb::python_error &error) {
     if (!error.matches(PyExc_Exception))
       throw;
-    refuse(PyExc_TypeError, "cannot be shared: {}", error.value());
+    // PyTorch goes on with its own stack.
+    refuse(PyExc_TypeError, "cannot be shared: {}",
+           nb::str(error.value()).attr("partition")("\n")[0]);
+  } catch (std::exception &error) {
+    refuse(PyExc_TypeError, "cannot be shared: {}", error.what());
   }
-  if (slot.type.kind == MlirMaskMemRef) {
-    nb::ndarray<> writable;
-    // Only a capsule with a version can say that it is read-only.
-    if (!PyCapsule_IsValid(capsule.ptr(), "dltensor_versioned") ||
-        !nb::try_cast(capsule, writable, /*convert=*/false))
-      refuseReadOnly();
-    imported = nb::ndarray<nb::ro>(writable);
-  } else if (!nb::try_cast(capsule, imported, /*convert=*/false)) {
-    refuseKind("an array", value);
-  }
-  if (imported.device_type() != nb::device::cpu::value &&
-      imported.device_type() != nb::device::cuda_host::value)
+  const nb::dlpack::dltensor &tensor = *borrowed.tensor;
+  if (tensor.device.device_type != nb::device::cpu::value &&
+      tensor.device.device_type != nb::device::cuda_host::value)
     refuse(PyExc_ValueError, "must be in the CPU's memory");
-  nb::dlpack::dtype type = imported.dtype();
+  nb::dlpack::dtype type = tensor.dtype;
   if (slot.isSignless && static_cast<Code>(type.code) == Code::UInt)
     type.code = slot.packed.code;
   if (type != slot.packed)
     refuseElements(nb::getattr(value, "dtype", nb::str("others")));
-  auto rank = static_cast<intptr_t>(imported.ndim());
-  shape.assign(imported.shape_ptr(), imported.shape_ptr() + rank);
-  for (intptr_t dim = 0; dim < rank; ++dim)
-    shape.push_back(imported.stride(dim) * slot.type.elementBytes);
-  return {const_cast<void *>(imported.data()), rank, shape.data(),
-          shape.data() + rank};
+  if (slot.type.kind == MlirMaskMemRef && !borrowed.isWritable)
+    refuseReadOnly();
+
+  intptr_t rank = tensor.ndim;
+  shape.resize(2 * rank);
+  int64_t dense = 1;
+  for (intptr_t dim = rank - 1; dim >= 0; --dim) {
+    shape[dim] = tensor.shape[dim];
+    shape[rank + dim] =
+        (tensor.strides ? tensor.strides[dim] : dense) * slot.type.elementBytes;
+    dense *= tensor.shape[dim];
+  }
+  // A tensor that only traces has sizes, but no memory.
+  if (!tensor.data && dense != 0)
+    refuse(PyExc_ValueError, "has no elements in memory");
+  return {static_cast<char *>(tensor.data) + tensor.byte_offset, rank,
+          shape.data(), shape.data() + rank};
 }
 
 void Reader::readInteger(nb::handle value) {

@@ -5,7 +5,7 @@ find_package(nanobind 3 CONFIG REQUIRED)
 
 # A domain of its own keeps it apart from the other MLIRs' bindings.
 nanobind_add_module(MaskPython NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN mask_mlir
-                    Arrays.cpp Compiler.cpp Module.cpp)
+                    Arrays.cpp Compiler.cpp DLPack.cpp Module.cpp)
 target_link_libraries(MaskPython PRIVATE Mask::CAPI $<TARGET_FILE:MLIRCAPIRegisterEverything>)
 # Debian keeps the headers of its own, older NumPy among Python's.
 target_include_directories(MaskPython SYSTEM BEFORE PRIVATE ${Python_NumPy_INCLUDE_DIRS})

@@ -24,18 +24,16 @@ static bool isLeftBehind(memref::AllocOp alloc,
   views.insert(alloc);
   for (size_t next = 0; next < views.size(); ++next) {
     for (Operation *user : views[next].getUsers()) {
-      auto view = dyn_cast<ViewLikeOpInterface>(user);
-      auto structured = dyn_cast<linalg::LinalgOp>(user);
-      if (!alloc->getBlock()->findAncestorOpInBlock(*user))
+      auto store = dyn_cast<memref::StoreOp>(user);
+      if (!alloc->getBlock()->findAncestorOpInBlock(*user) ||
+          (store && store.getValue() == views[next]))
         return false;
-      if (view && isa<memref::MemRefDialect>(user->getDialect()))
+      if (auto view = dyn_cast<ViewLikeOpInterface>(user);
+          view && isa<memref::MemRefDialect>(user->getDialect()))
         views.insert(view.getViewDest());
-      else if (auto store = dyn_cast<memref::StoreOp>(user);
-               store && store.getValue() == views[next])
-        return false;
-      else if (!structured && !copied.contains(user) &&
-               !isa<memref::LoadOp, memref::StoreOp, memref::CopyOp,
-                    memref::DimOp>(user))
+      else if (!copied.contains(user) &&
+               !isa<linalg::LinalgOp, memref::LoadOp, memref::StoreOp,
+                    memref::CopyOp, memref::DimOp>(user))
         return false;
     }
   }

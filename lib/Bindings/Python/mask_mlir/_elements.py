@@ -46,9 +46,6 @@ def describe(element: str) -> tuple["np.dtype[Any]", int, bool]:
 
 def share(array: Any) -> object:  # noqa: ANN401
     """A DLPack capsule of the array's own memory."""
-    # PyTorch refuses to share a model's parameters, since no gradient would follow.
-    if getattr(array, "requires_grad", False):
-        array = array.detach()
     try:
         return array.__dlpack__(max_version=(1, 1))
     except TypeError:
