@@ -1,7 +1,9 @@
 #include "Variants.h"
 
 #include "Schedule.h"
+#include "Support/Remarks.h"
 #include "Support/TensorOps.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 
 using namespace mlir;
 using namespace mlir::mask;
@@ -162,12 +164,20 @@ static Ops branchOnStrides(Statement &statement, const Target &target) {
   dense->setOperands(operands);
   b.setInsertionPointToStart(branch.elseBlock());
   auto strided = cast<linalg::LinalgOp>(b.clone(*op));
-  if (statement.outputs.size() == 1 && !statement.outputs[0].initial &&
-      isBetterScalar(statement, target))
-    strided->setAttr(kScheduleAttr, b.getArrayAttr({}));
   Ops ops;
   addVariant(dense, statement, ops);
-  addVariant(strided, statement, ops);
+  IRRewriter rewriter(strided);
+  if (statement.outputs.size() != 1 || statement.outputs[0].initial ||
+      !isBetterScalar(statement, target) ||
+      failed(linalg::linalgOpToLoops(rewriter, strided))) {
+    addVariant(strided, statement, ops);
+    return ops;
+  }
+  rewriter.eraseOp(strided);
+  std::unique_lock lock = lockRemarks();
+  remark::passed(op.getLoc(), getRemarkOptions("Schedule")) << remark::add(
+      "'{0}' also has scalar loops, which are faster if a last stride is not 1",
+      op->getName().getStringRef());
   return ops;
 }
 

@@ -68,7 +68,7 @@ class FrontEnds(unittest.TestCase):
         assert_array_equal(floats, x.view(np.float32))
 
     def test_gather_and_scatter(self):
-        module = mask_mlir.compile(INPUTS / "indexing.mlir")
+        module = self.compile_to_vectors("indexing.mlir")
         for size in SIZES:
             x = numbers(size, 3, size)
             order = np.random.default_rng(size).permutation(size)[: size // 2 + 1]
