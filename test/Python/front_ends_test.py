@@ -84,12 +84,12 @@ class FrontEnds(unittest.TestCase):
                 module.scatter_elements(picked[:, 0] + 9, x[:, 0], pairs), expected[:, 0]
             )
 
-    def test_a_tensor_keeps_what_its_memref_held(self):
+    def test_a_tensor_shows_what_its_memref_holds_at_each_use(self):
         module = mask_mlir.compile(INPUTS / "to-tensor.mlir")
         x = numbers(10_000)
         before = heap_bytes()
         for _ in range(100):
             first, second = module.scan(x)
         self.assertLess(heap_bytes() - before, 10 * x.nbytes)
-        assert_array_equal(first, x)
+        assert_array_equal(first, -x)
         assert_array_equal(second, x.cumsum())

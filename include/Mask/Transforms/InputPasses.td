@@ -25,7 +25,7 @@ def LowerGlobalsPass : Mask_LinalgPass<"mask-lower-globals", "::mlir::ModuleOp">
 def SnapshotTensorsPass : Mask_LinalgPass<"mask-snapshot-tensors"> {
   let summary = "Copy what `bufferization.to_tensor` takes without `restrict`";
   let description = [{
-    The tensor keeps its value at a later write to the memref. In a function
+    Each use gets a copy of what the memref holds by then. In a function
     with such an op, a `memref.alloc` that nothing frees, and that cannot be
     reached after its block, is freed there.
   }];
