@@ -48,12 +48,23 @@ static void unshareDestinations(RewriterBase &rewriter, linalg::LinalgOp op) {
     rewriter.moveOpBefore(fill, op);
 }
 
-/// Whether every other use of the value comes earlier in the same block.
+/// Whether `user` leads to a memref of its operand. Bufferization does not see
+/// the later reads of that.
+static bool exposesMemory(Operation *user) {
+  return isa<bufferization::ToBufferOp>(user) ||
+         (isa<tensor::CastOp, tensor::ExtractSliceOp, tensor::CollapseShapeOp,
+              tensor::ExpandShapeOp, tensor::ReshapeOp, arith::SelectOp>(
+              user) &&
+          llvm::any_of(user->getUsers(), exposesMemory));
+}
+
+/// Whether every other use of the value ends earlier in the same block.
 static bool isLastUse(OpOperand &use) {
   Operation *op = use.getOwner();
   return llvm::all_of(use.get().getUses(), [&](OpOperand &other) {
     Operation *user = op->getBlock()->findAncestorOpInBlock(*other.getOwner());
-    return &other == &use || (user && user->isBeforeInBlock(op));
+    return &other == &use || (user && user->isBeforeInBlock(op) &&
+                              !exposesMemory(other.getOwner()));
   });
 }
 
