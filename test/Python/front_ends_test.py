@@ -69,6 +69,10 @@ class FrontEnds(unittest.TestCase):
 
     def test_gather_and_scatter(self):
         module = self.compile_to_vectors("indexing.mlir")
+        x, none = numbers(4, 3, 4), np.zeros((0, 2), np.int32)
+        self.assertEqual(module.gather(x, none)[1].shape, (0, 3))
+        assert_array_equal(module.scatter(numbers(0, 3), x, none), x)
+        assert_array_equal(module.scatter_elements(numbers(0), x[:, 0], none), x[:, 0])
         for size in SIZES:
             x = numbers(size, 3, size)
             order = np.random.default_rng(size).permutation(size)[: size // 2 + 1]
